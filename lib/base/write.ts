@@ -1,0 +1,29 @@
+/** One mutation of a cluster or a cloud, described before it is made. */
+export interface Write {
+  /** `create`, `patch`, `delete`, `upload` and so on. */
+  verb: string
+  /** What is written, for a person: `Role team-a/reader`, `port worker-0-0`. Never a secret. */
+  resource: string
+  /** Observe mode passes over `status` and `event` writes, and stops at a `change`. */
+  purpose: 'change' | 'status' | 'event'
+  /** False when sending it twice could make two things, as a POST to Nova does. */
+  idempotent: boolean
+  /** What is sent. It tells one write from another and shows in previews; it is never logged. */
+  body?: unknown
+}
+
+/**
+ * The one door for writes. Clients are built around a gate and MUST pass every mutation through
+ * it. It throws if the write may not be made, and nothing was sent then.
+ */
+export interface Gate {
+  change<T>(write: Omit<Write, 'purpose'>, perform: () => Promise<T>): Promise<T>
+  /** For status and Events. Resolves to `undefined` when the write is passed over. */
+  report<T>(write: Write, perform: () => Promise<T>): Promise<T | undefined>
+}
+
+/** For writes that are no step's: the engine's record, the CLI's set-up, tests. */
+export const openGate: Gate = {
+  change: (_write, perform) => perform(),
+  report: (_write, perform) => perform(),
+}

@@ -1,0 +1,73 @@
+import { promises as dns, type LookupAddress } from 'node:dns'
+import { BlockList, isIP, type LookupFunction } from 'node:net'
+import { DestinationRefused } from './errors.ts'
+
+export type Resolver = (host: string) => Promise<LookupAddress[]>
+
+/** Where URLs that come from cluster objects may lead. */
+export interface DestinationPolicy {
+  allowLoopback: boolean
+  /** Host names, `*.suffix` patterns or addresses. When given, the list alone decides. */
+  allowedHosts?: readonly string[] | undefined
+  resolve?: Resolver | undefined
+}
+
+function blockList(...subnets: string[]): BlockList {
+  const list = new BlockList()
+  for (const subnet of subnets) {
+    const [address = '', prefix] = subnet.split('/')
+    list.addSubnet(address, Number(prefix), familyOf(address))
+  }
+  return list
+}
+
+const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4')
+
+// The unspecified addresses reach this machine too. A BlockList also matches IPv4-mapped forms.
+const LOOPBACK = blockList('127.0.0.0/8', '0.0.0.0/8', '::1/128', '::/128')
+// The last is where AWS serves instance metadata over IPv6.
+const LINK_LOCAL = blockList('169.254.0.0/16', 'fe80::/10', 'fd00:ec2::/32')
+
+/** Checks what can be told from the URL alone. Names are checked again once resolved. */
+export function checkUrl(url: URL, policy: DestinationPolicy): void {
+  const host = url.hostname.replace(/^\[|\]$|\.$/g, '')
+  if (policy.allowedHosts) {
+    if (policy.allowedHosts.some((pattern) => matchesHost(pattern.toLowerCase(), host))) return
+    throw new DestinationRefused(
+      `${host} is not among this cluster's allowedHosts. Add it there in fleet.yaml, or use another URL.`,
+    )
+  }
+  if (isIP(host)) checkAddress(host, host, policy)
+}
+
+/** A `lookup` for sockets, so that the address that is checked is the one that is dialled. */
+export function guardedLookup(policy: DestinationPolicy): LookupFunction {
+  const resolve = policy.resolve ?? ((host: string) => dns.lookup(host, { all: true }))
+  const checked = async (host: string): Promise<LookupAddress[]> => {
+    const addresses = await resolve(host)
+    if (!policy.allowedHosts)
+      for (const { address } of addresses) checkAddress(host, address, policy)
+    return addresses
+  }
+  return (host, options, callback) => {
+    checked(host).then(
+      (all) =>
+        options.all ? callback(null, all) : callback(null, all[0]?.address ?? '', all[0]?.family),
+      (error) => callback(error, ''),
+    )
+  }
+}
+
+function checkAddress(host: string, address: string, policy: DestinationPolicy): void {
+  const within = (list: BlockList): boolean => list.check(address, familyOf(address))
+  const isLinkLocal = within(LINK_LOCAL)
+  if (!isLinkLocal && (policy.allowLoopback || !within(LOOPBACK))) return
+  throw new DestinationRefused(
+    `${host} is a ${isLinkLocal ? 'link-local' : 'loopback'} address, which pawl does not call. ` +
+      "Use another URL, or list the host in this cluster's allowedHosts.",
+  )
+}
+
+function matchesHost(pattern: string, host: string): boolean {
+  return pattern.startsWith('*.') ? host.endsWith(pattern.slice(1)) : host === pattern
+}
