@@ -1,17 +1,27 @@
-import { type Document, LineCounter, parseAllDocuments, visit } from 'yaml'
+import { type Document, LineCounter, parseAllDocuments, type SchemaOptions, visit } from 'yaml'
 import { InputError } from '../base/errors.ts'
 
 /** How far aliases may multiply a document; a "billion laughs" file is far past it. */
 export const MAX_YAML_ALIASES = 10_000
 
+export interface YamlOptions {
+  /** Keeps numbers and booleans as they were typed, so that the password `007` is not 7. */
+  scalarsAsText?: boolean
+}
+
 /**
  * Every non-empty document in YAML or JSON text, with anchors and merge keys resolved.
  * @throws InputError with the line and column. It quotes no text, which could be a password.
  */
-export function parseYamlDocuments(text: string, source: string): unknown[] {
+export function parseYamlDocuments(
+  text: string,
+  source: string,
+  { scalarsAsText }: YamlOptions = {},
+): unknown[] {
   const lineCounter = new LineCounter()
   const options = { merge: true, prettyErrors: false, lineCounter, logLevel: 'silent' } as const
-  return parseAllDocuments(text, options)
+  const textSchema: SchemaOptions = { schema: 'failsafe', customTags: ['null'] }
+  return parseAllDocuments(text, { ...options, ...(scalarsAsText && textSchema) })
     .map((document) => {
       const [error] = document.errors
       if (!error) return plainValue(document, source)
@@ -26,8 +36,8 @@ export function parseYamlDocuments(text: string, source: string): unknown[] {
 }
 
 /** The only document in the text. */
-export function parseYaml(text: string, source: string): unknown {
-  const documents = parseYamlDocuments(text, source)
+export function parseYaml(text: string, source: string, options?: YamlOptions): unknown {
+  const documents = parseYamlDocuments(text, source, options)
   if (documents.length === 1) return documents[0]
   throw new InputError(
     documents.length === 0
