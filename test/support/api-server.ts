@@ -1,0 +1,21 @@
+import { delimiter } from 'node:path'
+import { type ApiServer, startApiServer } from '../../lib/local/api-server/start.ts'
+import { installCrds } from '../../lib/local/crds/install.ts'
+import { loadCrds } from '../../lib/local/crds/load.ts'
+import { standInCrds } from '../../lib/local/crds/stand-ins.ts'
+
+/** The folders of upstream CRDs that `PAWL_CRD_DIR` lists. With none, tests run on the stand-ins. */
+export const upstreamCrdFolders = (process.env.PAWL_CRD_DIR ?? '').split(delimiter).filter(Boolean)
+
+/** A server with the other projects' CRDs on it, for a test that cannot share one. Stop it after. */
+export async function startTestApiServer(): Promise<ApiServer> {
+  const crds = upstreamCrdFolders.length > 0 ? await loadCrds(upstreamCrdFolders) : standInCrds()
+  const server = await startApiServer()
+  try {
+    await installCrds(server, crds)
+    return server
+  } catch (error) {
+    await server.stop()
+    throw error
+  }
+}
