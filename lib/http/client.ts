@@ -24,6 +24,8 @@ export interface HttpRequest {
   silenceMs?: number | undefined
   /** For GET and HEAD. */
   followRedirects?: boolean
+  /** Refuses a redirect from https to http. */
+  refuseDowngrade?: boolean
   /** Replaces the shared keep-alive agent, for a proxy. */
   agent?: http.Agent | undefined
 }
@@ -61,6 +63,11 @@ export function createHttp(options: HttpOptions = {}): Http {
 function redirected(request: HttpRequest, from: URL, location: string): HttpRequest {
   const url = parseUrl(location, from)
   if (url.origin === from.origin) return { ...request, url }
+  if (request.refuseDowngrade && from.protocol === 'https:' && url.protocol === 'http:') {
+    throw new DestinationRefused(
+      `${from.host} redirected to plain HTTP at ${url.host}. Make it redirect to https.`,
+    )
+  }
   const headers = Object.entries(request.headers ?? {}).filter(([name]) =>
     PORTABLE_HEADERS.includes(name.toLowerCase()),
   )
