@@ -50,9 +50,11 @@ export async function openWorkspace(parent: string, prefix: string): Promise<Wor
   })
   const removed = exitOf(janitor)
   const programs: Program[] = []
+  let isClosed = false
   return {
     path,
     run(command, args, env) {
+      if (isClosed) throw new Error(`${basename(command)} cannot start after it was stopped.`)
       // Each program holds the janitor's pipe too, so the folder goes only after its last writer.
       const shell = spawn('/bin/sh', ['-c', RUN_UNTIL_EOF, 'sh', command, ...args], {
         cwd: path,
@@ -65,6 +67,7 @@ export async function openWorkspace(parent: string, prefix: string): Promise<Wor
       return program
     },
     async close() {
+      isClosed = true
       await Promise.all(programs.map((program) => program.kill()))
       janitor.stdin.destroy()
       await removed

@@ -68,7 +68,6 @@ async function launch(binaries: Binaries, workspace: Workspace): Promise<ApiServ
   let apiServer: Program | undefined
   const runApiServer = async (): Promise<AdminAccess> => {
     await apiServer?.kill()
-    if (!etcd.isRunning()) throw failure(etcd, 'has stopped')
     apiServer = workspace.run(binaries.apiServer, apiServerFlags(ports), PROGRAM_ENV)
     return untilReady(etcd, apiServer, () => probe(workspace.path, url, adminToken))
   }
@@ -77,12 +76,18 @@ async function launch(binaries: Binaries, workspace: Workspace): Promise<ApiServ
   const kubeconfig = kubeconfigFor(admin)
   const kubeconfigPath = join(workspace.path, FILES.kubeconfig)
   await writeFile(kubeconfigPath, kubeconfig, { mode: 0o600 })
+  let restarting: Promise<unknown> | undefined
   return {
     ...admin,
     kubeconfig,
     kubeconfigPath,
     kubectl: binaries.kubectl,
-    restart: async () => void (await retryIfPortTaken(runApiServer)),
+    async restart() {
+      restarting ??= retryIfPortTaken(runApiServer).finally(() => {
+        restarting = undefined
+      })
+      await restarting
+    },
     stop: workspace.close,
   }
 }
