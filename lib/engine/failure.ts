@@ -1,0 +1,43 @@
+import { InputError, messageOf } from '../base/errors.ts'
+import { DestinationRefused, HttpError, NetworkError, TooLarge } from '../http/errors.ts'
+import { describeAttempt, KubeError, MissingKind } from '../kube/errors.ts'
+import { blocked, Halt, type Outcome } from './outcome.ts'
+
+export interface Verdict {
+  outcome: Outcome
+  retryAfterSeconds?: number | undefined
+}
+
+/** The one place where an error becomes an outcome. */
+export function verdictOf(error: unknown): Verdict {
+  const retryAfterSeconds = error instanceof HttpError ? error.retryAfterSeconds : undefined
+  return { outcome: outcomeOf(error), retryAfterSeconds }
+}
+
+function outcomeOf(error: unknown): Outcome {
+  const message = messageOf(error)
+  if (error instanceof Halt) return error.outcome
+  if (error instanceof MissingKind) return blocked('MissingCRD', message)
+  if (error instanceof InputError) return blocked('InvalidInput', message)
+  if (error instanceof DestinationRefused) return blocked('DestinationRefused', message)
+  if (error instanceof TooLarge) return blocked('TooLarge', message)
+  if (error instanceof KubeError && error.status === 403) return forbidden(error)
+  if (error instanceof KubeError && error.status === 401) {
+    return retrying('Unauthorized', `${message}. Renew the cluster's kubeconfig.`)
+  }
+  if (error instanceof NetworkError) return retrying('Unreachable', message)
+  if (error instanceof HttpError && error.status === 409) return retrying('Conflict', message)
+  if (error instanceof HttpError && error.status === 429) return retrying('Throttled', message)
+  return retrying(error instanceof HttpError ? 'ServiceError' : 'Error', message)
+}
+
+function forbidden(error: KubeError): Outcome {
+  // Admission, quotas and terminating namespaces answer 403 too; only RBAC's names the user.
+  const isRbac = /User ".*" cannot /.test(error.message)
+  const lack = `pawl may not ${describeAttempt(error.attempt)}. Apply the output of \`pawl manifests\` for this cluster's steps and modes.`
+  return blocked('Forbidden', isRbac ? lack : error.message)
+}
+
+function retrying(reason: string, message: string): Outcome {
+  return { phase: 'Retrying', reason, message }
+}

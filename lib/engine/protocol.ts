@@ -1,0 +1,194 @@
+import type { Envelope } from '../base/queue.ts'
+import type { Write } from '../base/write.ts'
+import type { KubeObject } from '../kube/objects.ts'
+import { type Admission, admit, type Trigger, waitsForBackoff } from './admission.ts'
+import { HOP_SECONDS } from './backoff.ts'
+import { Contest } from './contest.ts'
+import { type Engine, interceptOf, randomToken } from './engine.ts'
+import { type Verdict, verdictOf } from './failure.ts'
+import { Overtaken, RunGate } from './gate.ts'
+import { type Look, look, presentable, whenGone } from './look.ts'
+import { envelope, type Key } from './message.ts'
+import { isSettled, type Outcome } from './outcome.ts'
+import { type Reconciliation, type Seen, type State, see } from './record.ts'
+import type { RecordStore } from './record-store.ts'
+import { type Finding, needsStoring, transition } from './transition.ts'
+
+/** A release can only conflict with the one mark that a hint leaves, or with an outside edit. */
+const RELEASE_ATTEMPTS = 4
+
+export interface Run extends Look {
+  id: string
+  key: Key
+  trigger: Trigger
+  engine: Engine
+  records: RecordStore
+  readTarget(): Promise<KubeObject | undefined>
+}
+
+export interface RunResult {
+  /**
+   * `ran`: there is an outcome. `held`: another run has the key. `overtaken`: the record changed
+   * under this run. `dropped`: a timer that was replaced, or a hint that waits for the backoff.
+   */
+  disposition: 'ran' | 'held' | 'overtaken' | 'dropped'
+  outcome?: Outcome
+  writes?: Write[]
+  withheld?: Write | undefined
+  /** Given when this run made the object Available. */
+  secondsToAvailable?: number | undefined
+  /** To be sent after the run. */
+  next: Envelope[]
+}
+
+/** One key's turn: the protocol of docs/architecture.md. It throws if the record is out of reach. */
+export async function takeTurn(run: Run): Promise<RunResult> {
+  const { records, trigger, clock, cluster } = run
+  // The record is read before all else: if it is unchanged later, no other run wrote in between.
+  let record = await records.read()
+  const isNew = !record
+  if (!record) {
+    // A target that cannot be read gets a record too, which then says why.
+    const isGone = await run.readTarget().then(
+      (target) => !target,
+      () => false,
+    )
+    if (isGone) return { disposition: 'ran', outcome: whenGone(run.step, run.key), next: [] }
+    record = await records.createEmpty()
+    if (!record) return overtaken(run)
+  }
+
+  const admission = admit(trigger, record.status, clock.now(), cluster.graceSeconds)
+  if (admission.action === 'drop') return { disposition: 'dropped', next: [] }
+  if (admission.action === 'defer') return defer(run, record, admission)
+  return new Turn(run, record, isNew).take()
+}
+
+async function defer(
+  run: Run,
+  record: Reconciliation,
+  { hold, markDirty, resend }: Extract<Admission, { action: 'defer' }>,
+): Promise<RunResult> {
+  const { key, trigger, clock, records } = run
+  const isUnmarked = markDirty && !(await records.swap(record, { hold: { ...hold, dirty: true } }))
+  const wait = Math.max((hold.until - clock.now()) / 1000, HOP_SECONDS)
+  const same = trigger.kind === 'timer' ? { timer: trigger.token } : { retry: 1 }
+  return {
+    disposition: 'held',
+    next: [...(isUnmarked ? [hint(run)] : []), ...(resend ? [envelope(key, wait, same)] : [])],
+  }
+}
+
+const hint = ({ key }: Run): Envelope => envelope(key, HOP_SECONDS)
+
+function overtaken(run: Run): RunResult {
+  // A plain hint would not renew a timer that the dead run before this one may owe.
+  const again = run.trigger.kind === 'redelivery' ? { retry: 1 } : {}
+  return { disposition: 'overtaken', next: [envelope(run.key, HOP_SECONDS, again)] }
+}
+
+/** An admitted run, from its look to its release. */
+class Turn {
+  readonly #run: Run
+  readonly #before: State
+  readonly #isNew: boolean
+  /** As first read, or as this run last wrote it. */
+  #record: Reconciliation
+  #triedHold = false
+
+  constructor(run: Run, record: Reconciliation, isNew: boolean) {
+    this.#run = run
+    this.#before = record.status
+    this.#record = record
+    this.#isNew = isNew
+  }
+
+  async take(): Promise<RunResult> {
+    const run = this.#run
+    const { trigger, clock, cluster, settings } = run
+    const read = await this.#readTarget()
+    const timing = { now: clock.now(), graceSeconds: cluster.graceSeconds }
+    if (waitsForBackoff(trigger, this.#before, read.seen, timing)) {
+      return { disposition: 'dropped', next: [] }
+    }
+
+    const isSameObject = this.#before.target?.uid === read.seen?.uid
+    const contest = new Contest(isSameObject ? this.#before.repeats : [], clock.now())
+    const gate = new RunGate({
+      ...run,
+      observe: settings.mode === 'observe',
+      contest,
+      takeHold: () => this.#takeHold(),
+      intercept: interceptOf(run.engine),
+    })
+    const verdict = 'verdict' in read ? read.verdict : await look(run, read.target, gate)
+    if (gate.refusal instanceof Overtaken) return overtaken(run)
+
+    const finding = { ...presentable(verdict, run.redactor), seen: read.seen, now: clock.now() }
+    const result = { outcome: finding.outcome, writes: gate.writes, withheld: gate.withheld }
+    const mustStore = needsStoring(this.#before, finding, trigger, cluster.graceSeconds)
+    if (!mustStore && !this.#triedHold && !this.#isNew)
+      return { ...result, disposition: 'ran', next: [] }
+    return { ...result, ...(await this.#release(finding, gate, contest)) }
+  }
+
+  async #readTarget(): Promise<
+    { seen: Seen | undefined } & ({ target: KubeObject } | { verdict: Verdict })
+  > {
+    const { step, key, settings, readTarget } = this.#run
+    try {
+      const target = await readTarget()
+      if (target) return { target, seen: see(target.metadata, settings) }
+      return { verdict: { outcome: whenGone(step, key) }, seen: undefined }
+    } catch (error) {
+      return { verdict: verdictOf(error), seen: this.#before.target }
+    }
+  }
+
+  async #takeHold(): Promise<boolean> {
+    const { id, deadline, cluster, records } = this.#run
+    this.#triedHold = true
+    const hold = { run: id, until: deadline + cluster.graceSeconds * 1000, dirty: false }
+    const held = await records.swap(this.#record, { hold })
+    if (held) this.#record = held
+    return held !== undefined
+  }
+
+  /** Stores the outcome with a new timer token. The timer is sent only after that. */
+  async #release(finding: Finding, gate: RunGate, contest: Contest): Promise<RunResult> {
+    const { id, key, engine, cluster, records } = this.#run
+    const { unknownCreateAt } = gate
+    const keepHoldUntil = unknownCreateAt && unknownCreateAt + cluster.graceSeconds * 1000
+    const timer = { token: randomToken(engine), jitter: engine.random(), keepHoldUntil }
+
+    let record: Reconciliation | undefined = this.#record
+    for (let attempt = 0; record && attempt < RELEASE_ATTEMPTS; attempt++) {
+      const { members, delaySeconds } = transition(record.status, finding, timer)
+      if (await records.swap(record, { ...members, repeats: contest.repeats(finding.now) })) {
+        const isDirty = record.status.hold?.run === id && record.status.hold.dirty
+        // The confirming hint covers an edit whose own hint found the old outcome still true.
+        const looksAgain = isSettled(finding.outcome.phase) || delaySeconds === undefined || isDirty
+        const needsHint = looksAgain && keepHoldUntil === undefined && delaySeconds !== HOP_SECONDS
+        const next = [
+          ...(delaySeconds === undefined
+            ? []
+            : [envelope(key, delaySeconds, { timer: timer.token })]),
+          ...(needsHint ? [hint(this.#run)] : []),
+        ]
+        return {
+          disposition: 'ran',
+          next,
+          secondsToAvailable: this.#secondsToAvailable(members, finding),
+        }
+      }
+      const latest: Reconciliation | undefined = this.#triedHold ? await records.read() : undefined
+      record = latest?.status.hold?.run === id ? latest : undefined
+    }
+    return overtaken(this.#run)
+  }
+
+  #secondsToAvailable({ phase, startedAt }: State, { now }: Finding): number | undefined {
+    const becameAvailable = phase === 'Available' && this.#before.phase !== 'Available'
+    return becameAvailable ? (now - (startedAt ?? now)) / 1000 : undefined
+  }
+}

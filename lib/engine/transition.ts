@@ -1,0 +1,79 @@
+import { sameJson } from '../base/json.ts'
+import { withCondition } from '../kube/conditions.ts'
+import type { Trigger } from './admission.ts'
+import { nextDelay } from './backoff.ts'
+import type { Verdict } from './failure.ts'
+import { isSettled } from './outcome.ts'
+import { isOverdue, type Seen, type State } from './record.ts'
+
+/** What a run found. */
+export interface Finding extends Verdict {
+  seen: Seen | undefined
+  now: number
+}
+
+/** Whether the record must be written even though the run held nothing. */
+export function needsStoring(
+  state: State,
+  finding: Finding,
+  trigger: Trigger,
+  graceSeconds: number,
+): boolean {
+  const { phase, reason, message } = finding.outcome
+  const isUnchanged = sameJson(
+    [state.phase, state.reason, state.message, state.target],
+    [phase, reason, message, finding.seen],
+  )
+  // Any hold here has expired, and the sweep would enqueue the key for as long as it stays.
+  if (!isUnchanged || state.hold) return true
+  if (isSettled(phase)) return false
+  const continuesChain = trigger.kind === 'timer' || trigger.kind === 'redelivery'
+  return continuesChain || isOverdue(state, finding.now, graceSeconds)
+}
+
+export interface Transition {
+  members: State
+  /** Absent when there is no timer. */
+  delaySeconds: number | undefined
+}
+
+/** The record's next state. `keepHoldUntil` is given while a create may still land. */
+export function transition(
+  state: State,
+  { outcome, seen, now, retryAfterSeconds }: Finding,
+  options: { token: string; jitter: number; keepHoldUntil: number | undefined },
+): Transition {
+  const { phase, reason, message } = outcome
+  const isSameTarget = sameJson(state.target, seen)
+  const isSameWait = isSameTarget && state.phase === phase && state.reason === reason
+  const since = isSameWait ? (state.since ?? now) : now
+  const earlierFailures = state.target?.uid === seen?.uid ? (state.failures ?? 0) : 0
+  const failures = phase === 'Retrying' ? earlierFailures + 1 : 0
+  const isSameEffort = isSameTarget && !isSettled(state.phase)
+
+  const { token, jitter, keepHoldUntil } = options
+  const usualDelay = nextDelay(outcome, { now, since, failures, retryAfterSeconds, jitter })
+  const delaySeconds =
+    keepHoldUntil === undefined
+      ? usualDelay
+      : Math.max(Math.ceil((keepHoldUntil - now) / 1000), usualDelay ?? 1)
+  const status = phase === 'Available' ? 'True' : 'False'
+  return {
+    delaySeconds,
+    members: {
+      phase,
+      reason,
+      message,
+      since,
+      startedAt: isSameEffort ? (state.startedAt ?? now) : now,
+      target: seen,
+      failures: failures || undefined,
+      hold:
+        state.hold && keepHoldUntil !== undefined
+          ? { run: state.hold.run, until: keepHoldUntil, dirty: true }
+          : undefined,
+      timer: delaySeconds === undefined ? undefined : { token, due: now + delaySeconds * 1000 },
+      conditions: withCondition(state.conditions ?? [], { type: 'Available', status, reason }, now),
+    },
+  }
+}

@@ -1,0 +1,102 @@
+export interface Kind {
+  group: string
+  kind: string
+  plural: string
+  namespaced: boolean
+  /** The versions that we understand, best first. Among several, the stored one is used. */
+  versions: readonly [string, ...string[]]
+}
+
+/** Cluster-scoped objects have an empty namespace. */
+export interface ObjectRef {
+  namespace: string
+  name: string
+}
+
+type KindFactory = (kind: string, plural: string, scope?: 'cluster') => Kind
+
+export function apiGroup(group: string, ...versions: [string, ...string[]]): KindFactory {
+  return (kind, plural, scope) => ({ group, kind, plural, namespaced: !scope, versions })
+}
+
+/** `plural.group`, as kubectl and RBAC errors spell it. */
+export function qualifiedPlural({ plural, group }: Pick<Kind, 'plural' | 'group'>): string {
+  return group ? `${plural}.${group}` : plural
+}
+
+export function formatRef({ namespace, name }: ObjectRef): string {
+  return namespace ? `${namespace}/${name}` : name
+}
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.includes('/') ? apiVersion.slice(0, apiVersion.indexOf('/')) : ''
+}
+
+export function apiVersionOf({ group }: Kind, version: string): string {
+  return group ? `${group}/${version}` : version
+}
+
+const core = apiGroup('', 'v1')
+const rbac = apiGroup('rbac.authorization.k8s.io', 'v1')
+const authorization = apiGroup('authorization.k8s.io', 'v1')
+const config = apiGroup('config.openshift.io', 'v1')
+const machineApi = apiGroup('machine.openshift.io', 'v1beta1')
+const hypershift = apiGroup('hypershift.openshift.io', 'v1beta1')
+const capi = apiGroup('cluster.x-k8s.io', 'v1beta2', 'v1beta1')
+const ipam = apiGroup('ipam.cluster.x-k8s.io', 'v1beta2', 'v1beta1')
+const capo = apiGroup('infrastructure.cluster.x-k8s.io', 'v1beta2', 'v1beta1')
+const capoAlpha = apiGroup('infrastructure.cluster.x-k8s.io', 'v1alpha1')
+
+export const kinds = {
+  configMap: core('ConfigMap', 'configmaps'),
+  event: core('Event', 'events'),
+  namespace: core('Namespace', 'namespaces', 'cluster'),
+  pod: core('Pod', 'pods'),
+  secret: core('Secret', 'secrets'),
+  service: core('Service', 'services'),
+  serviceAccount: core('ServiceAccount', 'serviceaccounts'),
+  deployment: apiGroup('apps', 'v1')('Deployment', 'deployments'),
+  networkPolicy: apiGroup('networking.k8s.io', 'v1')('NetworkPolicy', 'networkpolicies'),
+  role: rbac('Role', 'roles'),
+  roleBinding: rbac('RoleBinding', 'rolebindings'),
+  clusterRole: rbac('ClusterRole', 'clusterroles', 'cluster'),
+  clusterRoleBinding: rbac('ClusterRoleBinding', 'clusterrolebindings', 'cluster'),
+  localAccessReview: authorization('LocalSubjectAccessReview', 'localsubjectaccessreviews'),
+  selfAccessReview: authorization('SelfSubjectAccessReview', 'selfsubjectaccessreviews', 'cluster'),
+  crd: apiGroup('apiextensions.k8s.io', 'v1')(
+    'CustomResourceDefinition',
+    'customresourcedefinitions',
+    'cluster',
+  ),
+
+  infrastructure: config('Infrastructure', 'infrastructures', 'cluster'),
+  network: config('Network', 'networks', 'cluster'),
+  proxy: config('Proxy', 'proxies', 'cluster'),
+  machine: machineApi('Machine', 'machines'),
+  machineSet: machineApi('MachineSet', 'machinesets'),
+  controlPlaneMachineSet: apiGroup('machine.openshift.io', 'v1')(
+    'ControlPlaneMachineSet',
+    'controlplanemachinesets',
+  ),
+  provisioning: apiGroup('metal3.io', 'v1alpha1')('Provisioning', 'provisionings', 'cluster'),
+
+  hostedCluster: hypershift('HostedCluster', 'hostedclusters'),
+  hostedControlPlane: hypershift('HostedControlPlane', 'hostedcontrolplanes'),
+  nodePool: hypershift('NodePool', 'nodepools'),
+
+  image: apiGroup('openstack.k-orc.cloud', 'v1alpha1')('Image', 'images'),
+  capiCluster: capi('Cluster', 'clusters'),
+  capiMachine: capi('Machine', 'machines'),
+  ipAddress: ipam('IPAddress', 'ipaddresses'),
+  ipAddressClaim: ipam('IPAddressClaim', 'ipaddressclaims'),
+  openStackCluster: capo('OpenStackCluster', 'openstackclusters'),
+  openStackMachine: capo('OpenStackMachine', 'openstackmachines'),
+  openStackServer: capoAlpha('OpenStackServer', 'openstackservers'),
+  openStackClusterIdentity: capoAlpha(
+    'OpenStackClusterIdentity',
+    'openstackclusteridentities',
+    'cluster',
+  ),
+
+  reconciliation: apiGroup('pawl.dev', 'v1alpha1')('Reconciliation', 'reconciliations'),
+} as const satisfies Record<string, Kind>

@@ -1,0 +1,42 @@
+import { Agent } from 'node:http'
+import type { RequestOptions } from 'node:https'
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js'
+import { InputError, messageOf } from '../base/errors.ts'
+import { isObject } from '../base/json.ts'
+import type { KubeCredentials } from './endpoint.ts'
+import type { KubeAccess } from './kubeconfig.ts'
+
+/** Adds what the official client is needed for: `exec` plugins, auth providers and proxies. */
+export function pluginCredentials({
+  cluster,
+  user,
+  source,
+}: KubeAccess): (plain: KubeCredentials) => Promise<KubeCredentials> {
+  const proxyUrl = cluster['proxy-url']
+  const config = new KubeConfig()
+  config.loadFromClusterAndUser(
+    { name: 'cluster', server: cluster.server, skipTLSVerify: true, ...(proxyUrl && { proxyUrl }) },
+    { name: 'user', exec: user.exec, authProvider: user['auth-provider'] },
+  )
+  return async (plain) => {
+    const options: RequestOptions = {}
+    try {
+      await config.applyToHTTPSOptions(options)
+    } catch (cause) {
+      const message = `${source}: its credential plugin or proxy-url failed: ${messageOf(cause).trim()}. Check that kubectl works with it.`
+      throw new InputError(message, { cause })
+    }
+    const authorization = isObject(options.headers) ? options.headers.Authorization : undefined
+    const agent = proxyUrl && options.agent instanceof Agent ? options.agent : undefined
+    // The agent's own TLS options would win over the request's.
+    if (agent && 'options' in agent && isObject(agent.options)) agent.options = { path: null }
+    return {
+      headers: { ...plain.headers, ...(typeof authorization === 'string' && { authorization }) },
+      tls: {
+        ...plain.tls,
+        ...(options.cert && { cert: String(options.cert), key: String(options.key) }),
+      },
+      agent,
+    }
+  }
+}
