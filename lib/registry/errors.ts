@@ -22,23 +22,23 @@ export interface PullAttempt {
 }
 
 /** No mirror and no source gave the image. The message has each one's answer. */
-export class PullError extends Error {
+export class PullError extends HttpError {
   override name = 'PullError'
+  override readonly retryAfterSeconds: number | undefined
   /** The most hopeful among the attempts, since one working location is enough. */
   readonly problem: PullProblem
-  readonly retryAfterSeconds: number | undefined
 
   constructor(image: string, attempts: readonly PullAttempt[]) {
     const answers = attempts.map(({ location, error }) => {
       const sentence = messageOf(error).trim().replace(/\.?$/, '.')
       return attempts.length > 1 ? `From ${location}: ${sentence}` : sentence
     })
-    super(`Cannot read ${image}. ${answers.join(' ')}`)
-    const errors = attempts.map(({ error }) => error)
-    this.problem = PROBLEMS.find((one) => errors.map(problemOf).includes(one)) ?? 'Unavailable'
-    this.retryAfterSeconds = errors
-      .map((error) => (error instanceof HttpError ? error.retryAfterSeconds : undefined))
-      .find((seconds) => seconds !== undefined)
+    const rank = (error: unknown): number => PROBLEMS.indexOf(problemOf(error))
+    const [hopeful] = attempts.map(({ error }) => error).sort((a, b) => rank(a) - rank(b))
+    const reply = hopeful instanceof HttpError ? hopeful : undefined
+    super(`Cannot read ${image}. ${answers.join(' ')}`, { status: reply?.status ?? 502 })
+    this.problem = problemOf(hopeful)
+    this.retryAfterSeconds = reply?.retryAfterSeconds
   }
 }
 
