@@ -44,6 +44,11 @@ export function cinder(cloud: Cloud): Hono<Env> {
       }))
       return page(cloud, c, 'volume_types', types)
     })
+    .get('/limits', (c) => {
+      const { gigabytes } = settings.quotas
+      const maxTotalVolumeGigabytes = Number.isFinite(gigabytes) ? gigabytes : -1
+      return c.json({ limits: { absolute: { maxTotalVolumeGigabytes } } })
+    })
     .get('/os-availability-zone', (c) => c.json(zoneList(state.volumeZones)))
     .get('/volumes', (c) =>
       page(
