@@ -1,4 +1,5 @@
 import { sameJson } from '../base/json.ts'
+import type { StepMessage } from './message.ts'
 import { type Hold, isOverdue, liveHold, type Seen, type State } from './record.ts'
 
 /** Why a run is asked for. */
@@ -9,6 +10,11 @@ export type Trigger =
   | { kind: 'redelivery'; retry: number }
   /** A person asked, through `pawl invoke`. */
   | { kind: 'manual' }
+
+export function triggerOf({ timer, retry }: StepMessage, receiveCount: number): Trigger {
+  if (receiveCount > 1 || retry) return { kind: 'redelivery', retry: retry ?? 0 }
+  return timer === undefined ? { kind: 'hint' } : { kind: 'timer', token: timer }
+}
 
 export type Admission =
   | { action: 'run' }

@@ -38,20 +38,27 @@ export interface WriteOptions {
   dryRun?: boolean
 }
 
+export interface KubeOptions {
+  gate: Gate
+  redactor?: Redactor
+  clock?: Clock
+  /** Default `pawl`. The demo and the tests use another when they play the user. */
+  fieldManager?: string
+}
+
 /** The Kubernetes client. Each write passes the gate, and resolves to the object as stored. */
 export class Kube extends KubeReader {
   readonly #gate: Gate
   readonly #redactor: Redactor
   readonly #clock: Clock
+  readonly #fieldManager: string
 
-  constructor(
-    transport: KubeTransport,
-    options: { gate: Gate; redactor?: Redactor; clock?: Clock },
-  ) {
+  constructor(transport: KubeTransport, options: KubeOptions) {
     super(transport)
     this.#gate = options.gate
     this.#redactor = options.redactor ?? new Redactor()
     this.#clock = options.clock ?? systemClock
+    this.#fieldManager = options.fieldManager ?? FIELD_MANAGER
   }
 
   async create(kind: Kind, manifest: Manifest, options?: WriteOptions): Promise<KubeObject> {
@@ -205,7 +212,7 @@ export class Kube extends KubeReader {
   }
 
   #send(call: Call): Promise<unknown> {
-    const fieldManager = call.method === 'DELETE' ? undefined : FIELD_MANAGER
+    const fieldManager = call.method === 'DELETE' ? undefined : this.#fieldManager
     return this.call({ ...call, query: { ...call.query, fieldManager } })
   }
 

@@ -1,0 +1,76 @@
+import { available, blocked, failed, progressing, skipped } from '../../engine/outcome.ts'
+import { defineStep } from '../../engine/step.ts'
+import type { JsonPatchOperation } from '../../kube/client.ts'
+import { kinds } from '../../kube/kinds.ts'
+import { selectorText } from '../../kube/selectors.ts'
+import { isSet, type Twin, twinName } from '../shared/failure-domains.ts'
+import { declaration } from './declaration.ts'
+import { machineSchema, setSchema, TEMPLATE_KEY } from './objects.ts'
+import { whyUnsettled } from './settled.ts'
+import { isNeutral, readTemplate, removable, type Template, unstableTwin } from './template.ts'
+
+export const step = defineStep({
+  declaration,
+  target: setSchema,
+  whenGone: skipped(
+    'NotFound',
+    'There is no ControlPlaneMachineSet named cluster in this namespace.',
+  ),
+
+  async reconcile(set, { kube }) {
+    if (set.metadata.deletionTimestamp) return skipped('Deleting', 'The set is being deleted.')
+    const template = readTemplate(set)
+    const twins = removable(template)
+
+    if (twins.length > 0 && set.spec.state !== 'Active') {
+      return blocked(
+        'Inactive',
+        `The set is Inactive, so the operator's generator owns it. ${names(twins)} will be cleared once it is Active.`,
+      )
+    }
+    const unstable = twins.length > 0 ? unstableTwin(template) : undefined
+    if (unstable) {
+      return failed(
+        'UnstableRootVolume',
+        `${twinName(unstable)} is set for some failure domains and not for others. Through a defect in the operator, ` +
+          'any edit of such a set can roll the control plane. Plan for that, then set the field in every domain.',
+      )
+    }
+
+    const selection = {
+      namespace: set.metadata.namespace,
+      labelSelector: selectorText(set.spec.selector),
+    }
+    const unsettled = whyUnsettled(
+      set,
+      template,
+      await kube.list(kinds.machine, selection, machineSchema),
+    )
+    if (unsettled) return progressing('NotSettled', unsettled)
+    if (twins.length === 0) return available('Available', nothingToClear(template))
+
+    if (!isNeutral(template, twins))
+      throw new Error(`Clearing ${names(twins)} would change a Machine.`)
+    await kube.jsonPatch(kinds.controlPlaneMachineSet, set, twins.map(removal))
+    return progressing(
+      'Cleared',
+      `Cleared ${names(twins)}. Waiting for the operator to see the change.`,
+    )
+  },
+})
+
+/** Only a JSON Patch will do: a merge patch can create `rootVolume: {}`, which outdates every Machine. */
+function removal({ path }: Twin): JsonPatchOperation {
+  return {
+    op: 'remove',
+    path: `/spec/template/${TEMPLATE_KEY}/spec/providerSpec/value/${path.join('/')}`,
+  }
+}
+
+function nothingToClear({ platform, providerSpec }: Template): string {
+  const kept = platform.twins.filter((twin) => isSet(providerSpec, twin))
+  const note = kept.length > 0 ? ` Kept ${names(kept)}, which not every failure domain sets.` : ''
+  return `The set is settled, with nothing to clear.${note}`
+}
+
+const names = (twins: readonly Twin[]): string => twins.map(twinName).join(', ')

@@ -1,0 +1,2 @@
+// One line a step. Only declarations belong here: the webhook and the forwarder load this file.
+export { declaration as clearCpmsAz } from './clear-cpms-az/declaration.ts'
