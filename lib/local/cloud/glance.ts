@@ -164,12 +164,10 @@ function matchesQuery(c: Call, image: Image): boolean {
   })
 }
 
-/** Glance reads what comes before a colon as an operator, if it is one. */
+/** Glance reads whatever comes before the first colon as an operator. */
 function namesIn(filter: string): string[] {
-  if (filter.startsWith('in:'))
-    return filter
-      .slice(3)
-      .split(',')
-      .map((name) => name.replace(/^"|"$/g, ''))
-  return [filter.replace(/^eq:/, '')]
+  const [, operator = 'eq', operand = filter] = /^([^:]*):(.*)$/s.exec(filter) ?? []
+  if (operator === 'eq') return [operand]
+  if (operator === 'in') return operand.split(',').map((name) => name.replace(/^"|"$/g, ''))
+  return refuse(400, `Unable to filter by unknown operator '${operator}'.`)
 }

@@ -128,10 +128,10 @@ export async function glanceContract(world: World) {
     expect(await found({ visibility: 'private' })).toEqual([])
   })
 
-  test('a name with a colon is found, with or without the operator eq', async () => {
+  test('a name with a colon is found only with the operator eq', async () => {
     const { id, name } = await newImage({ name: `${world.name()}:4.20` })
     expect(idsOf(await glance.list('images', { name: `eq:${name}` }))).toEqual([id])
-    expect(idsOf(await glance.list('images', { name }))).toEqual([id])
+    await refused(glance.list('images', { name }), 400, /unknown operator/)
   })
 
   test.each([

@@ -4,6 +4,13 @@ import { idsOf, refused, UNKNOWN_ID, type World } from './world.ts'
 
 export function novaContract(world: World) {
   const { nova, neutron, session, newServer, newPort, builtServer } = world
+  const imageDisk = {
+    source_type: 'image',
+    destination_type: 'local',
+    uuid: world.image.id,
+    boot_index: 0,
+    delete_on_termination: true,
+  }
   const named = (name, query = {}) => nova.list('servers/detail', { name, ...query })
 
   test('the version document gives the microversions, and a higher one is 406', async () => {
@@ -30,15 +37,7 @@ export function novaContract(world: World) {
         config_drive: false,
         user_data: Buffer.from('#cloud-config\n').toString('base64'),
         networks: [{ port: port.id }],
-        block_device_mapping_v2: [
-          {
-            source_type: 'image',
-            destination_type: 'local',
-            uuid: world.image.id,
-            boot_index: 0,
-            delete_on_termination: true,
-          },
-        ],
+        block_device_mapping_v2: [imageDisk],
       },
       { microversion: '2.53' },
     )
@@ -184,6 +183,11 @@ export function novaContract(world: World) {
     ['an unknown port', { networks: [{ port: UNKNOWN_ID }] }, /Port id .* could not be found/],
     ['an unknown key', { key_name: 'no-such-key' }, /Invalid key_name/],
     ['an empty key name', { key_name: '' }, /key_name/],
+    [
+      'devices, but none to boot from',
+      { block_device_mapping_v2: [tooLargeDisk] },
+      /Boot sequence/,
+    ],
     ['no networks', { networks: undefined }, /'networks' is a required property/],
     ['tags before 2.52', { tags: ['a'] }, /'tags' was unexpected/],
     ['an ID', { id: UNKNOWN_ID }, /Invalid input/],
@@ -197,7 +201,7 @@ export function novaContract(world: World) {
     ],
     [
       'a local disk that the flavor lacks',
-      { block_device_mapping_v2: [tooLargeDisk] },
+      { block_device_mapping_v2: [imageDisk, tooLargeDisk] },
       /Ephemeral disks/,
     ],
   ])('a server with %s is refused with 400', async (_title, fields, message) => {

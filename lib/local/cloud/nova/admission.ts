@@ -54,7 +54,8 @@ function checkLayout(
   if (local.some((device) => device.source_type === 'image' && device.uuid !== imageRef)) {
     refuse(400, 'Block Device Mapping is Invalid: Mapping image to local is not supported.')
   }
-  if (boot.length > 1 || (boot.length === 0 && !imageRef)) {
+  // Once any device is given, the image too needs an entry if it is to be booted from.
+  if (devices.length > 0 ? boot.length !== 1 : !imageRef) {
     refuse(
       400,
       'Block Device Mapping is Invalid: Boot sequence for the instance and image/block device mapping combination is not valid.',
