@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { createServer, type RequestListener, type Server } from 'node:http'
+import { createServer as createTlsServer } from 'node:https'
 import { codeOf, InputError } from '../base/errors.ts'
 
 export interface Listening {
@@ -9,13 +10,14 @@ export interface Listening {
   close(): Promise<void>
 }
 
-/** Serves HTTP, by default on a free loopback port. */
+/** Serves HTTP, or HTTPS given `tls`, by default on a free loopback port. */
 export async function listen(
   listener: RequestListener,
   host = '127.0.0.1',
   port = 0,
+  tls?: { cert: string; key: string },
 ): Promise<Listening> {
-  const server = createServer(listener).listen(port, host)
+  const server = (tls ? createTlsServer(tls, listener) : createServer(listener)).listen(port, host)
   try {
     await once(server, 'listening')
   } catch (error) {
@@ -25,7 +27,7 @@ export async function listen(
   const address = server.address()
   const bound = typeof address === 'object' ? address?.port : port
   return {
-    url: `http://${host.includes(':') ? `[${host}]` : host}:${bound}`,
+    url: `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${bound}`,
     server,
     async close() {
       const closed = new Promise((resolve) => server.close(resolve))

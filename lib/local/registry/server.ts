@@ -1,10 +1,7 @@
-import { once } from 'node:events'
-import http from 'node:http'
-import https from 'node:https'
-import type { AddressInfo } from 'node:net'
 import { getRequestListener, type HttpBindings } from '@hono/node-server'
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { type Context, Hono } from 'hono'
+import { type Listening, listen } from '../listen.ts'
 import { Authorizer, type RegistryAuth, registryError } from './auth.ts'
 import type { BuiltImage, Content } from './images.ts'
 
@@ -76,9 +73,9 @@ export async function startRegistry(options: RegistryOptions = {}): Promise<Loca
     BLOB,
     route('storage', (c) => find(c, 'blob')),
   )
-  const storage = options.redirectBlobs ? await listen(storageApp, options) : undefined
+  const storage = options.redirectBlobs ? await serve(storageApp, options) : undefined
   const blob: Answer = (c) =>
-    challenge(c) ?? (storage ? c.redirect(storage.origin + c.req.path, 307) : find(c, 'blob'))
+    challenge(c) ?? (storage ? c.redirect(storage.url + c.req.path, 307) : find(c, 'blob'))
   const manifest: Answer = (c) => challenge(c) ?? ifAccepted(c, find(c, 'manifest'))
   const app = new Hono<Bindings>()
     .get(
@@ -87,8 +84,8 @@ export async function startRegistry(options: RegistryOptions = {}): Promise<Loca
     )
     .get('/v2/:repository{.+}/manifests/:version', route('manifest', manifest))
     .get(BLOB, route('blob', blob))
-  const server = await listen(app, options)
-  const { host } = new URL(server.origin)
+  const server = await serve(app, options)
+  const { host } = new URL(server.url)
 
   const store = (repository: string, image: BuiltImage): void => {
     stored.set(`${repository}/manifest/${image.digest}`, image)
@@ -146,19 +143,7 @@ function withFault(
   return { response: RESPONSE_ALREADY_SENT, status: 200 }
 }
 
-async function listen(
-  app: Hono<Bindings>,
-  { tls }: RegistryOptions,
-): Promise<{ origin: string; close(): Promise<void> }> {
+function serve(app: Hono<Bindings>, { tls }: RegistryOptions): Promise<Listening> {
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false })
-  const server = tls ? https.createServer(tls, listener) : http.createServer(listener)
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const { port } = server.address() as AddressInfo
-  return {
-    origin: `${tls ? 'https' : 'http'}://127.0.0.1:${port}`,
-    async close() {
-      server.close().closeAllConnections()
-      await once(server, 'close')
-    },
-  }
+  return listen(listener, '127.0.0.1', 0, tls)
 }
