@@ -1,0 +1,99 @@
+import * as z from 'zod'
+import { InputError } from '../../../base/errors.ts'
+import { blocked, halt } from '../../../engine/outcome.ts'
+import type { StepContext } from '../../../engine/step.ts'
+import { hasStatus } from '../../../http/errors.ts'
+import { formatRef, kinds, type ObjectRef } from '../../../kube/kinds.ts'
+import { kubeObject } from '../../../kube/objects.ts'
+import type { KubeReader } from '../../../kube/reader.ts'
+import { readSecret } from '../../../kube/secrets.ts'
+import { labelSelector, selects } from '../../../kube/selectors.ts'
+import { parseCredentials } from '../../../openstack/clouds.ts'
+import { LoginRefused } from '../../../openstack/errors.ts'
+import { openSession, type Session } from '../../../openstack/session.ts'
+
+export const identityRef = z.object({
+  type: z.enum(['Secret', 'ClusterIdentity']).optional(),
+  name: z.string(),
+  cloudName: z.string(),
+  region: z.string().optional(),
+})
+
+export type IdentityRef = z.infer<typeof identityRef>
+
+const clusterIdentity = kubeObject.extend({
+  spec: z.object({
+    secretRef: z.object({ namespace: z.string(), name: z.string() }),
+    namespaceSelector: labelSelector.nullish(),
+  }),
+})
+
+/** The reason of every outcome that is about credentials. */
+export const AUTHENTICATION_FAILED = 'OpenStackAuthenticationFailed'
+
+export function refuseLogin(message: string): never {
+  return halt(blocked('OpenStackAuthenticationFailed', message))
+}
+
+/**
+ * The session that an object in `namespace` may have through this reference.
+ * Halts with `Blocked/OpenStackAuthenticationFailed` if it may have none.
+ */
+export async function openCloud(
+  identity: IdentityRef,
+  namespace: string,
+  context: StepContext,
+): Promise<Session> {
+  const isShared = identity.type === 'ClusterIdentity'
+  const ref = isShared
+    ? await sharedSecretRef(identity.name, namespace, context.kube)
+    : { namespace, name: identity.name }
+  const where = `Secret ${formatRef(ref)}`
+  try {
+    const secret =
+      (await readSecret(context, ref)) ??
+      refuseLogin(`${where} does not exist. Create or restore it, with the key clouds.yaml.`)
+    const input = {
+      cloudsYaml:
+        secret.text('clouds.yaml') ?? refuseLogin(`${where} has no key clouds.yaml. Add it.`),
+      cloudName: identity.cloudName,
+      caPem: secret.text('cacert'),
+      region: identity.region,
+      source: `clouds.yaml in ${where}`,
+    }
+    return await openSession(parseCredentials(input, context.redactor), context)
+  } catch (error) {
+    if (error instanceof InputError) refuseLogin(error.message)
+    if (error instanceof LoginRefused) refuseLogin(`${where}: ${error.message}`)
+    if (ref.namespace !== namespace && hasStatus(error, 403)) {
+      refuseLogin(
+        `pawl may not read ${where}, which OpenStackClusterIdentity ${identity.name} names. Give its account a Role that may get that Secret.`,
+      )
+    }
+    throw error
+  }
+}
+
+/** Checks the selector on every run, before the Secret is read: a kept token must not outlive access. */
+async function sharedSecretRef(
+  name: string,
+  namespace: string,
+  kube: KubeReader,
+): Promise<ObjectRef> {
+  const [identity, home] = await Promise.all([
+    kube.get(kinds.openStackClusterIdentity, { namespace: '', name }, clusterIdentity),
+    kube.get(kinds.namespace, { namespace: '', name: namespace }, kubeObject),
+  ])
+  if (!identity) {
+    refuseLogin(
+      `OpenStackClusterIdentity ${name} does not exist. Create it, or correct identityRef.`,
+    )
+  }
+  const { secretRef, namespaceSelector } = identity.spec
+  if (namespaceSelector && !(home && selects(namespaceSelector, home.metadata.labels))) {
+    refuseLogin(
+      `OpenStackClusterIdentity ${name} does not allow namespace ${namespace}. Label the namespace to match its namespaceSelector.`,
+    )
+  }
+  return secretRef
+}

@@ -1,0 +1,25 @@
+import { blocked, halt } from '../../../engine/outcome.ts'
+import { LoginRefused, OpenStackError } from '../../../openstack/errors.ts'
+import { refuseLogin } from './identity.ts'
+
+const NEEDS_A_PERSON: readonly number[] = [400, 403, 404, 406, 501]
+
+/**
+ * Awaits OpenStack calls. A refusal that no retry will cure halts as `Blocked/<reason>`, quoting
+ * the service and ending in `advice`. Outages and conflicts pass through, to be retried.
+ */
+export async function blockIfRefused<T>(
+  reason: string,
+  advice: string,
+  calls: Promise<T>,
+): Promise<T> {
+  try {
+    return await calls
+  } catch (error) {
+    if (error instanceof LoginRefused) refuseLogin(error.message)
+    if (!(error instanceof OpenStackError)) throw error
+    if (!error.isOverQuota && !NEEDS_A_PERSON.includes(error.status)) throw error
+    const remedy = error.isOverQuota ? "Raise the project's quota, or free some of it." : advice
+    return halt(blocked(reason, `${error.message.replace(/\.?$/, '.')} ${remedy}`))
+  }
+}
