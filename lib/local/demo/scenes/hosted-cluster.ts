@@ -66,7 +66,7 @@ export function nodePool(
 
 export function openStackCluster(cluster: ObjectRef): TypedManifest {
   return {
-    apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta2',
+    apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta1',
     kind: 'OpenStackCluster',
     metadata: { namespace: controlPlaneNamespace(cluster), name: cluster.name },
     spec: { identityRef: IDENTITY_REF },
