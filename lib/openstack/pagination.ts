@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { hasStatus } from '../http/errors.ts'
 import { UnexpectedReply } from './errors.ts'
 import { parseReply } from './replies.ts'
 import type { Query } from './urls.ts'
@@ -20,15 +21,20 @@ export interface Listing<T> {
 
 /**
  * Every item of every page. Only the paging parameters of a next link are used, so the token never
- * leaves the endpoint, no filter is lost, and a wrong host in links (common behind proxies) is harmless.
+ * leaves the endpoint, no filter is lost, and the wrong host that proxies put in links is harmless.
  */
 export async function allPages<T>({ key, item, what, fetchPage }: Listing<T>): Promise<T[]> {
   const itemsSchema = z.array(item)
   const pages: T[][] = []
   const seen = new Set<string>()
+  // A marker that was deleted meanwhile gives 400 or 404. That calls for another try, not a person.
+  const explain = (cause: unknown): never => {
+    if (pages.length === 0 || !hasStatus(cause, 400, 404)) throw cause
+    throw new UnexpectedReply(`The list changed while it was read. ${cause.message}`, { cause })
+  }
   let paging: Query = {}
   while (pages.length < MAX_PAGES) {
-    const page = parseReply(pageSchema, await fetchPage(paging), what)
+    const page = parseReply(pageSchema, await fetchPage(paging).catch(explain), what)
     pages.push(parseReply(itemsSchema, page[key] ?? null, `${what} (member "${key}")`))
     const links = parseReply(linksSchema, page[`${key}_links`], what)
     const next = page.next ?? links?.find(({ rel }) => rel === 'next')?.href

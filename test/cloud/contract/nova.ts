@@ -98,6 +98,25 @@ export function novaContract(world: World) {
     await world.remove(stem)
   })
 
+  test.runIf(world.flavor['OS-FLV-EXT-DATA:ephemeral'] > 0)(
+    'a server can have a tagged local disk',
+    async () => {
+      const disk = {
+        source_type: 'blank',
+        destination_type: 'local',
+        boot_index: -1,
+        volume_size: 1,
+        tag: 'scratch',
+      }
+      const { id } = await newServer(
+        { block_device_mapping_v2: [imageDisk, disk] },
+        { microversion: '2.53' },
+      )
+      expect((await builtServer(id)).status).toBe('ACTIVE')
+      await nova.delete(`servers/${id}`)
+    },
+  )
+
   test('a server that is deleted while it builds goes away', async () => {
     const { id } = await newServer()
     await nova.delete(`servers/${id}`)
