@@ -1,21 +1,26 @@
 import { setMaxListeners } from 'node:events'
 import type { Clock } from '../base/clock.ts'
 
-/** Runs `work` with a signal that aborts at the deadline, or once the work has ended. */
+/** Runs `work` with a signal that aborts at the deadline, on `cancel`, or once the work has ended. */
 export async function withDeadline<T>(
   clock: Clock,
   deadline: number,
   work: (signal: AbortSignal) => Promise<T>,
+  cancel?: AbortSignal,
 ): Promise<T> {
   const controller = new AbortController()
   // Each request in flight listens to it.
   setMaxListeners(0, controller.signal)
   const abort = (): void => controller.abort(TIME_IS_UP)
   const timer = setTimeout(abort, Math.min(Math.max(deadline - clock.now(), 0), 2 ** 31 - 1))
+  const stop = (): void => controller.abort(new Error('The process was asked to stop.'))
+  if (cancel?.aborted) stop()
+  cancel?.addEventListener('abort', stop)
   try {
     return await work(controller.signal)
   } finally {
     clearTimeout(timer)
+    cancel?.removeEventListener('abort', stop)
     abort()
   }
 }

@@ -21,6 +21,8 @@ export interface Engine {
   log: Logger
   /** In [0, 1). Run ids, timer tokens and jitter come from it. */
   random(): number
+  /** Cuts the steps' work short. Each run still stores its outcome and frees its hold. */
+  cancel?: AbortSignal | undefined
   /** Sees every effect. Tests use it to crash a run. */
   intercept?: Intercept | undefined
 }

@@ -23,11 +23,12 @@ export interface Look {
   clock: Clock
   log: Logger
   redactor: Redactor
+  cancel: AbortSignal | undefined
 }
 
 /** Runs the step's own code behind the gate. Whatever that does, the result is a verdict. */
 export async function look(
-  { step, cluster, settings, deadline, clock, log, redactor }: Look,
+  { step, cluster, settings, deadline, clock, log, redactor, cancel }: Look,
   target: KubeObject,
   gate: RunGate,
 ): Promise<Verdict> {
@@ -35,25 +36,30 @@ export async function look(
     const message = `Paused by the annotation ${ANNOTATIONS.paused}. Remove it, or run \`pawl resume\`.`
     return { outcome: blocked('Paused', message) }
   }
-  return withDeadline(clock, deadline, async (signal) => {
-    const reconciling = step.reconcile(target, {
-      kube: new Kube(cluster.connect(signal), { gate, redactor, clock }),
-      http: createHttp({ signal, destinations: cluster.destinations }),
-      mode: settings.mode === 'beside' ? 'beside' : 'sole',
-      params: settings.params,
-      gate,
-      redactor,
-      clock,
-      log,
-      deadline,
-    })
-    const verdict = await untilAborted(signal, reconciling).then(
-      (outcome) => ({ outcome }),
-      verdictOf,
-    )
-    await gate.shut()
-    return gate.refusal ? verdictOf(gate.refusal) : verdict
-  })
+  return withDeadline(
+    clock,
+    deadline,
+    async (signal) => {
+      const reconciling = step.reconcile(target, {
+        kube: new Kube(cluster.connect(signal), { gate, redactor, clock }),
+        http: createHttp({ signal, destinations: cluster.destinations }),
+        mode: settings.mode === 'beside' ? 'beside' : 'sole',
+        params: settings.params,
+        gate,
+        redactor,
+        clock,
+        log,
+        deadline,
+      })
+      const verdict = await untilAborted(signal, reconciling).then(
+        (outcome) => ({ outcome }),
+        verdictOf,
+      )
+      await gate.shut()
+      return gate.refusal ? verdictOf(gate.refusal) : verdict
+    },
+    cancel,
+  )
 }
 
 export function whenGone({ whenGone, declaration }: Step, ref: ObjectRef): Outcome {

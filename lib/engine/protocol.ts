@@ -35,6 +35,8 @@ export interface RunResult {
   outcome?: Outcome
   writes?: Write[]
   withheld?: Write | undefined
+  /** The wait that the outcome calls for; absent when it calls for none. */
+  delaySeconds?: number | undefined
   /** Given when this run made the object Available. */
   secondsToAvailable?: number | undefined
   /** To be sent after the run. */
@@ -127,9 +129,11 @@ class Turn {
     const finding = { ...presentable(verdict, run.redactor), seen: read.seen, now: clock.now() }
     const result = { outcome: finding.outcome, writes: gate.writes, withheld: gate.withheld }
     const mustStore = needsStoring(this.#before, finding, trigger, cluster.graceSeconds)
-    if (!mustStore && !this.#triedHold && !this.#isNew)
-      return { ...result, disposition: 'ran', next: [] }
-    return { ...result, ...(await this.#release(finding, gate, contest)) }
+    if (mustStore || this.#triedHold || this.#isNew) {
+      return { ...result, ...(await this.#release(finding, gate, contest)) }
+    }
+    const { delaySeconds } = transition(this.#before, finding, { token: '', jitter: 0 })
+    return { ...result, disposition: 'ran', delaySeconds, next: [] }
   }
 
   async #readTarget(): Promise<
@@ -156,10 +160,16 @@ class Turn {
 
   /** Stores the outcome with a new timer token. The timer is sent only after that. */
   async #release(finding: Finding, gate: RunGate, contest: Contest): Promise<RunResult> {
-    const { id, key, engine, cluster, records } = this.#run
+    const { id, key, trigger, engine, cluster, records } = this.#run
     const { unknownCreateAt } = gate
     const keepHoldUntil = unknownCreateAt && unknownCreateAt + cluster.graceSeconds * 1000
-    const timer = { token: randomToken(engine), jitter: engine.random(), keepHoldUntil }
+    // `invoke` has no queue, so it leaves a fleet's timer valid.
+    const keptToken = trigger.kind === 'manual' ? this.#before.timer?.token : undefined
+    const timer = {
+      token: keptToken ?? randomToken(engine),
+      jitter: engine.random(),
+      keepHoldUntil,
+    }
 
     let record: Reconciliation | undefined = this.#record
     for (let attempt = 0; record && attempt < RELEASE_ATTEMPTS; attempt++) {
@@ -177,6 +187,7 @@ class Turn {
         ]
         return {
           disposition: 'ran',
+          delaySeconds,
           next,
           secondsToAvailable: this.#secondsToAvailable(members, finding),
         }

@@ -9,14 +9,12 @@ import type { StepSettings } from './declaration.ts'
 import { type Cluster, type Engine, interceptOf, randomToken, recordGate, send } from './engine.ts'
 import { type Verdict, verdictOf } from './failure.ts'
 import { RunGate } from './gate.ts'
+import { RECORD_SECONDS, RELEASE_SECONDS } from './limits.ts'
 import { look, presentable, whenGone } from './look.ts'
 import { envelope, type Key, keyText } from './message.ts'
 import { type Run, type RunResult, takeTurn } from './protocol.ts'
 import { RecordStore } from './record-store.ts'
 import type { Step } from './step.ts'
-
-/** Kept back after the step's deadline, for storing the outcome and sending the timer. */
-export const RELEASE_SECONDS = 10
 
 /** With no record to hold a token, chains cannot be merged. So they are short: about 13 minutes. */
 const MAX_RETRIES_WITHOUT_RECORD = 10
@@ -43,7 +41,7 @@ export interface RunReport extends RunResult {
 /** One run for one key, logged, with its next messages sent. It throws only if a send fails. */
 export async function runKey(request: RunRequest, engine: Engine): Promise<RunReport> {
   const { step, cluster, settings, key, trigger, hardDeadline = Number.POSITIVE_INFINITY } = request
-  const { clock } = engine
+  const { clock, cancel } = engine
   const started = clock.now()
   const limit = (settings.timeoutSeconds ?? step.declaration.timeoutSeconds) * 1000
   const deadline = Math.min(started + limit, hardDeadline - RELEASE_SECONDS * 1000)
@@ -53,13 +51,24 @@ export async function runKey(request: RunRequest, engine: Engine): Promise<RunRe
   const log = engine.log.with({ key: keyText(key), run: id }, redactor)
 
   // The record's own calls stop early enough to leave time for the send.
-  const lastCall = deadline + RELEASE_SECONDS * 600
+  const lastCall = deadline + RECORD_SECONDS * 1000
   const result = await withDeadline(clock, lastCall, async (signal) => {
     const kube = new Kube(cluster.connect(signal), { gate: recordGate(engine) })
     const records = new RecordStore(kube, key)
     const readTarget: Run['readTarget'] = () =>
       kube.get(step.declaration.target.kind, key, kubeObject)
-    const run: Run = { ...request, id, engine, clock, log, redactor, deadline, records, readTarget }
+    const run: Run = {
+      ...request,
+      id,
+      engine,
+      clock,
+      cancel,
+      log,
+      redactor,
+      deadline,
+      records,
+      readTarget,
+    }
     try {
       return { ...(await (request.dryRun ? preview(run) : takeTurn(run))), reachedRecord: true }
     } catch (error) {
@@ -81,8 +90,8 @@ export async function runKey(request: RunRequest, engine: Engine): Promise<RunRe
   return report
 }
 
-export function requeueAfterSeconds({ next }: Pick<RunResult, 'next'>): number | null {
-  return next.length > 0 ? Math.min(...next.map(({ delaySeconds }) => delaySeconds)) : null
+export function requeueAfterSeconds({ delaySeconds }: RunResult): number | null {
+  return delaySeconds ?? null
 }
 
 /** An outage is retried by the message itself. What needs a person is left to the sweep. */
@@ -94,7 +103,8 @@ export function withoutRecord(
   const retry = (trigger.kind === 'redelivery' ? trigger.retry : 0) + 1
   const goesOn = outcome.phase === 'Retrying' && retry <= MAX_RETRIES_WITHOUT_RECORD
   const delay = retryDelay({ failures: retry, jitter: engine.random(), retryAfterSeconds })
-  return { disposition: 'ran', outcome, next: goesOn ? [envelope(key, delay, { retry })] : [] }
+  const next = goesOn ? [envelope(key, delay, { retry })] : []
+  return { disposition: 'ran', outcome, delaySeconds: next[0]?.delaySeconds, next }
 }
 
 async function preview(run: Run): Promise<RunResult> {

@@ -41,7 +41,7 @@ export interface Transition {
 export function transition(
   state: State,
   { outcome, seen, now, retryAfterSeconds }: Finding,
-  options: { token: string; jitter: number; keepHoldUntil: number | undefined },
+  options: { token: string; jitter: number; keepHoldUntil?: number | undefined },
 ): Transition {
   const { phase, reason, message } = outcome
   const isSameTarget = sameJson(state.target, seen)

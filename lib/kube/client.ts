@@ -9,6 +9,7 @@ import {
   type KubeObject,
   kubeObject,
   type Manifest,
+  type ObjectMeta,
   ownerReferenceTo,
   refOf,
 } from './objects.ts'
@@ -148,7 +149,7 @@ export class Kube extends KubeReader {
   /** Deletes the object that was read, never a successor of the same name. Gone already is fine. */
   async delete(
     kind: Kind,
-    read: KubeObject,
+    read: { metadata: Pick<ObjectMeta, 'namespace' | 'name' | 'uid' | 'resourceVersion'> },
     options: { ifUnchanged?: boolean } = {},
   ): Promise<void> {
     const ref = refOf(read)

@@ -1,0 +1,3 @@
+import { sweepFunction } from '../lib/lambda/sweep-function.ts'
+
+export const handler = sweepFunction()

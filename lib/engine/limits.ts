@@ -1,0 +1,23 @@
+/** After a step's deadline, storing its outcome may take this long. */
+export const RECORD_SECONDS = 6
+
+/** Kept back after a step's deadline, for the record and then the send. */
+export const RELEASE_SECONDS = 15
+
+/** Lambda's ceiling of 900 s, less what a function needs around its step. */
+export const MAX_STEP_SECONDS = 880
+
+/** Deliveries before SQS moves a message to the dead-letter queue. */
+export const MAX_RECEIVES = 5
+
+export const DEFAULT_BATCH_SIZE = 10
+
+export const SWEEP_QUEUE = 'sweep'
+
+/** A sweep that needs longer goes on in another invocation. */
+export const SWEEP_SECONDS = 100
+
+/** The time limit of a function whose work has this one. The extra five are for a cold start. */
+export function functionSeconds(workSeconds: number): number {
+  return workSeconds + RELEASE_SECONDS + 5
+}

@@ -1,0 +1,132 @@
+import { hasStatus } from '../../http/errors.ts'
+import type { Kube } from '../../kube/client.ts'
+import { formatRef, kinds, type ObjectRef } from '../../kube/kinds.ts'
+import { kubeObject, type ObjectMeta } from '../../kube/objects.ts'
+import { type Page, pages } from '../../kube/reader.ts'
+import { type Declaration, inScope, type StepSettings } from '../declaration.ts'
+import { type Engine, send } from '../engine.ts'
+import { envelope } from '../message.ts'
+import { liveHold, RECORD_NAMESPACE, recordSchema, STEP_LABEL } from '../record.ts'
+import { targetPage } from '../targets.ts'
+import { type DueState, isDue, type SweepMoment } from './due.ts'
+import type { Cursor } from './message.ts'
+
+/** As little of a record as the sweep needs, since it keeps all of one step's at once. */
+interface Entry {
+  target: ObjectRef
+  metadata: Pick<ObjectMeta, 'namespace' | 'name' | 'uid' | 'resourceVersion'>
+  state: DueState
+}
+
+export interface Tally {
+  targets: number
+  enqueued: number
+  removed: number
+}
+
+export interface StepSweep {
+  cluster: string
+  declaration: Declaration
+  settings: StepSettings
+  kube: Kube
+  engine: Engine
+  moment: Omit<SweepMoment, 'now'>
+  tally: Tally
+  pageSize: number | undefined
+  isOutOfTime(): boolean
+}
+
+export type Records = Map<string, Entry>
+
+/** Read before any target, so that a record's version predates the sight of its target gone. */
+export async function readRecords({ kube, declaration }: StepSweep): Promise<Records> {
+  const records: Records = new Map()
+  const selection = {
+    namespace: RECORD_NAMESPACE,
+    labelSelector: `${STEP_LABEL}=${declaration.name}`,
+  }
+  const all = pages((next) =>
+    kube.page(kinds.reconciliation, { ...selection, ...next }, recordSchema),
+  )
+  for await (const page of all) {
+    for (const { metadata, spec, status } of page) {
+      const { namespace, name, uid, resourceVersion } = metadata
+      const { phase, target, hold, timer } = status
+      const entry = { target: spec, metadata: { namespace, name, uid, resourceVersion } }
+      records.set(formatRef(spec), { ...entry, state: { phase, target, hold, timer } })
+    }
+  }
+  return records
+}
+
+/** Sweeps one listing from the cursor on, by at least a page. Resolves to a cursor if time ran out. */
+export async function sweepListing(
+  sweep: StepSweep,
+  records: Records,
+  from: Cursor,
+): Promise<Cursor | undefined> {
+  const { cluster, declaration, settings, engine, tally } = sweep
+  let cursor = from
+  do {
+    const page = await nextPage(sweep, cursor)
+    const { after = '' } = cursor
+    const targets = page.items.filter((target) => formatRef(target) > after)
+    const moment = { ...sweep.moment, now: engine.clock.now() }
+    const due = targets.filter((target) =>
+      isDue(target, records.get(formatRef(target))?.state, settings, moment),
+    )
+    await send(
+      engine,
+      due.map(({ namespace, name }) =>
+        envelope({ cluster, step: declaration.name, namespace, name }, 0),
+      ),
+    )
+    for (const target of targets) records.delete(formatRef(target))
+    tally.targets += targets.length
+    tally.enqueued += due.length
+    const last = targets.at(-1)
+    cursor = { ...cursor, continue: page.continue, after: last ? formatRef(last) : cursor.after }
+  } while (cursor.continue && !sweep.isOutOfTime())
+
+  // Listings come in key order, so a record left over within the stretch covered has no target.
+  const isCovered = (key: string, { target }: Entry): boolean =>
+    (!from.namespace || target.namespace === from.namespace) &&
+    key > (from.after ?? '') &&
+    (!cursor.continue || key < (cursor.after ?? ''))
+  for (const [key, entry] of records) {
+    if (isCovered(key, entry) && inScope(declaration, settings, entry.target))
+      await removeIfOrphan(sweep, entry)
+    // The next sweep takes the rest.
+    if (tally.removed > 0 && sweep.isOutOfTime()) break
+  }
+  return cursor.continue ? cursor : undefined
+}
+
+async function nextPage(sweep: StepSweep, cursor: Cursor): Promise<Page<ObjectMeta>> {
+  const options = { namespace: cursor.namespace, limit: sweep.pageSize }
+  try {
+    return await targetPage(sweep.kube, sweep.declaration, {
+      ...options,
+      continue: cursor.continue,
+    })
+  } catch (error) {
+    if (!hasStatus(error, 410)) throw error
+    // The token expired. Listing starts again, and `after` skips what is done.
+    return targetPage(sweep.kube, sweep.declaration, options)
+  }
+}
+
+async function removeIfOrphan(
+  { kube, declaration, engine, tally }: StepSweep,
+  entry: Entry,
+): Promise<void> {
+  if (liveHold(entry.state, engine.clock.now())) return
+  // A resumed listing shows the past, which can be older than the record.
+  if (await kube.get(declaration.target.kind, entry.target, kubeObject)) return
+  try {
+    await kube.delete(kinds.reconciliation, entry, { ifUnchanged: true })
+    tally.removed += 1
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error
+  }
+}

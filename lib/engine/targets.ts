@@ -1,0 +1,26 @@
+import type { ObjectMeta } from '../kube/objects.ts'
+import { type KubeReader, type ListOptions, type Page, pages } from '../kube/reader.ts'
+import { type Declaration, listedNamespaces, type StepSettings } from './declaration.ts'
+
+/** One page of a step's targets, as metadata. */
+export function targetPage(
+  kube: KubeReader,
+  { target }: Declaration,
+  options: Pick<ListOptions, 'namespace' | 'continue' | 'limit'>,
+): Promise<Page<ObjectMeta>> {
+  // A role that names the object allows a list only with this selector.
+  const fieldSelector = target.name && `metadata.name=${target.name}`
+  return kube.metadataPage(target.kind, { ...options, fieldSelector })
+}
+
+/** Every target in one namespace or, given none, wherever the step is configured to look. */
+export async function* targetPages(
+  kube: KubeReader,
+  declaration: Declaration,
+  settings: Pick<StepSettings, 'namespaces'>,
+  within?: string,
+): AsyncGenerator<ObjectMeta[]> {
+  for (const namespace of within ? [within] : listedNamespaces(declaration, settings)) {
+    yield* pages((next) => targetPage(kube, declaration, { namespace, ...next }))
+  }
+}

@@ -1,0 +1,31 @@
+import * as z from 'zod'
+import { createSweepWorker, startSweep } from '../engine/sweep/sweep.ts'
+import { parseInput } from '../input/parse.ts'
+import { declarations } from '../steps/index.ts'
+import { onFirstUse } from './runtime.ts'
+import { type BatchResponse, consume, type LambdaContext, sqsEvent } from './sqs-event.ts'
+
+const scheduleEvent = z.object({
+  everySeconds: z.number().positive(),
+  /** When it was meant to fire. A late start then cannot skip a slice of the resync. */
+  time: z.string().transform(Date.parse).pipe(z.number()).optional().catch(undefined),
+})
+
+/** The schedule starts a sweep; the sweep queue then brings each cluster's part back here. */
+export function sweepFunction(): (
+  event: unknown,
+  context: LambdaContext,
+) => Promise<BatchResponse | undefined> {
+  const parts = onFirstUse(({ directory, engine }) => {
+    const sweeper = { fleet: directory, engine, declarations }
+    return { sweeper, worker: createSweepWorker(sweeper) }
+  })
+  return async (event, context) => {
+    const { sweeper, worker } = await parts()
+    const batch = sqsEvent.safeParse(event)
+    if (batch.success) return consume(worker, batch.data, context)
+    const { everySeconds, time = Date.now() } = parseInput(scheduleEvent, event, 'The event')
+    await startSweep(sweeper, { time, everySeconds })
+    return undefined
+  }
+}
