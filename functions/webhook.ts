@@ -1,0 +1,3 @@
+import { webhookFunction } from '../lib/lambda/webhook-function.ts'
+
+export const handler = webhookFunction()

@@ -1,0 +1,46 @@
+import { InvalidArgumentError } from 'commander'
+
+const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 }
+
+/** `90s`, `5m`, `1h30m`, or bare seconds. */
+export function parseSeconds(text: string): number {
+  const parts = /^(\d+(\.\d+)?(ms|h|m|s))+$|^\d+$/.test(text)
+    ? [...text.matchAll(/([\d.]+)(ms|h|m|s)?/g)]
+    : []
+  const seconds = parts.reduce(
+    (sum, [, amount, unit = 's']) => sum + Number(amount) * (UNIT_SECONDS[unit] ?? 0),
+    0,
+  )
+  if (seconds > 0) return seconds
+  throw new InvalidArgumentError('Give a duration such as 90s, 5m or 1h.')
+}
+
+export function parseAddress(text: string): { host: string; port: number } {
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? []
+  if (port === undefined || Number(port) > 65_535) {
+    throw new InvalidArgumentError('Give HOST:PORT, such as 127.0.0.1:8080.')
+  }
+  return { host: bracketed ?? (plain || '0.0.0.0'), port: Number(port) }
+}
+
+export function parseUrl(text: string): string {
+  if (URL.canParse(text) && /^https?:$/.test(new URL(text).protocol)) return text
+  throw new InvalidArgumentError('Give an http or https URL.')
+}
+
+/** For `--steps a,b`. */
+export function parseList(text: string): string[] {
+  return text
+    .split(',')
+    .map((each) => each.trim())
+    .filter(Boolean)
+}
+
+/** For a flag that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value]
+}
+
+export function examples(...commands: string[]): string {
+  return `\nExample${commands.length > 1 ? 's' : ''}:\n${commands.map((each) => `  ${each}`).join('\n')}`
+}

@@ -1,0 +1,23 @@
+import type { Command } from 'commander'
+import { examples } from '../arguments.ts'
+import type { Terminal } from '../terminal.ts'
+
+export function manifests(program: Command, terminal: Terminal): void {
+  program
+    .command('manifests')
+    .description(
+      'print what a cluster needs, as YAML; with no flags, the namespace and the CRD only',
+    )
+    .option(
+      '--config <file>',
+      "a fleet.yaml; adds the account and the roles for one cluster's steps",
+    )
+    .option('--cluster <name>', 'which cluster; may be left out if there is only one')
+    .addHelpText(
+      'after',
+      examples(
+        'pawl manifests --config fleet.yaml --cluster prod-a | kubectl apply --server-side -f -',
+      ),
+    )
+    .action(async (flags) => (await import('../manifests.ts')).printManifests(flags, terminal))
+}

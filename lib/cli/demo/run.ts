@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { type Demo, startDemo } from '../../local/demo/demo.ts'
+import { ZONE_PATCH } from '../../local/demo/scenes/clear-cpms-az.ts'
+import { standInsOf } from '../../local/demo/stage.ts'
+import { table } from '../table.ts'
+import { EXIT, inert, paint, println, type Terminal, untilInterrupted } from '../terminal.ts'
+import { showBoard } from './view.ts'
+
+const DEFAULT_TIMEOUT_SECONDS = 120
+
+export interface DemoFlags {
+  once?: boolean
+  timeout?: number
+}
+
+export async function runDemo(
+  { once, timeout = DEFAULT_TIMEOUT_SECONDS }: DemoFlags,
+  terminal: Terminal,
+): Promise<void> {
+  const { stdout, env } = terminal
+  const onProgress = (text: string): void => println(stdout, paint(terminal, 'dim', `${text}…`))
+  const demo = await startDemo({ env, onProgress })
+  try {
+    const interrupted = terminal.interrupted()
+    onProgress('Posting exporter events to the webhook')
+    println(stdout, '')
+    const view = showBoard(demo.board, terminal)
+    await demo.postSamples()
+    const giveUpAt = Date.now() + timeout * 1000
+    while (demo.board.unfinished.length > 0 && Date.now() < giveUpAt && !interrupted.aborted)
+      await sleep(50)
+    view.freeze()
+
+    const { unfinished } = demo.board
+    if (unfinished.length > 0) {
+      const lines = unfinished.map(
+        ({ step, target, message }) => `  ${step} ${target}: ${inert(message) || 'it never ran.'}`,
+      )
+      println(terminal.stderr, '', 'Not Available:', ...lines)
+      return terminal.setExitCode(interrupted.aborted ? EXIT.unfinished : EXIT.failed)
+    }
+    await printChanges(demo, terminal)
+    if (once) return
+
+    printThingsToTry(demo, terminal)
+    const live = showBoard(demo.board, terminal)
+    await untilInterrupted(terminal)
+    live.freeze()
+  } finally {
+    await demo.stop()
+  }
+}
+
+async function printChanges({ scenes, world }: Demo, terminal: Terminal): Promise<void> {
+  const changes = await Promise.all(
+    scenes.map(async ({ step, changes }) =>
+      (await changes(world)).map((line, n) => [n === 0 ? step : '', inert(line)]),
+    ),
+  )
+  const standIns = standInsOf(scenes).map(({ name }) => name)
+  println(
+    terminal.stdout,
+    '',
+    paint(terminal, 'bold', 'What changed, read back from the cluster and the cloud'),
+    table(changes.flat(), '  '),
+    '',
+    'Real: kube-apiserver and etcd, RBAC, the AWS SDK, and the built function bundles.',
+    'Simulated: Lambda, SQS, OpenStack and the registry. Nothing reaches AWS or OpenShift.',
+    `Stand-ins that only write status: ${standIns.join(', ')}.`,
+  )
+}
+
+function printThingsToTry({ world, logPath }: Demo, terminal: Terminal): void {
+  const { kubeconfigPath, kubectl = 'kubectl' } = world.apiServer
+  println(
+    terminal.stdout,
+    '',
+    paint(terminal, 'bold', 'The fleet is still running. In another terminal:'),
+    `  export KUBECONFIG=${quoted(kubeconfigPath)}`,
+    `  alias kubectl=${quoted(kubectl)}`,
+    '  kubectl get reconciliations -n pawl-system',
+    '  # Put the zone back, and watch it go again here:',
+    `  kubectl patch controlplanemachineset cluster -n harbor-machine-api --type merge -p ${quoted(JSON.stringify(ZONE_PATCH))}`,
+    `  tail -f ${quoted(logPath)}`,
+    '',
+    'Ctrl-C stops everything.',
+    '',
+  )
+}
+
+function quoted(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+}

@@ -1,0 +1,55 @@
+import type { LogSink } from '../../base/log.ts'
+import { jsonLines } from '../../base/log.ts'
+import type { Outcome } from '../../engine/outcome.ts'
+import { type RunReport, requeueAfterSeconds } from '../../engine/run.ts'
+import { formatRef } from '../../kube/kinds.ts'
+import { inert, paint, paintPhase, println, type Terminal } from '../terminal.ts'
+
+const HELD: Outcome = {
+  phase: 'Progressing',
+  reason: 'Held',
+  message:
+    'Another run is working on this object, or died doing so. Try again shortly, or pass --follow.',
+}
+
+export function outcomeOf(report: RunReport): Outcome {
+  return report.disposition === 'ran' && report.outcome ? report.outcome : HELD
+}
+
+export type Print = (report: RunReport) => void
+
+export function jsonOutput({ stdout }: Terminal): Print {
+  return (report) => {
+    const { step, namespace, name } = report.key
+    const { phase, reason, message } = outcomeOf(report)
+    const line = { step, namespace, name, phase, reason, message, writes: writesOf(report) }
+    const delay = report.disposition === 'ran' ? requeueAfterSeconds(report) : 1
+    println(stdout, JSON.stringify({ ...line, requeueAfterSeconds: delay }))
+  }
+}
+
+/** For people. A run that has nothing new to say prints nothing. */
+export function textOutput(terminal: Terminal): Print {
+  const last = new Map<string, string>()
+  return (report) => {
+    const { phase, reason, message } = outcomeOf(report)
+    const target = formatRef(report.key)
+    const line = `${target}  ${paintPhase(terminal, phase)}/${reason}  ${inert(message)}`
+    const writes = writesOf(report).map((write) => paint(terminal, 'dim', `  ${inert(write)}`))
+    if (writes.length > 0 || last.get(target) !== line) println(terminal.stdout, line, ...writes)
+    last.set(target, line)
+  }
+}
+
+/** With `--json`, the full log. Otherwise only a step's progress, since the rest is printed anyway. */
+export function logSink({ stderr }: Terminal, isJson: boolean | undefined): LogSink {
+  if (isJson) return jsonLines(stderr)
+  return (entry) => {
+    const isProgress = 'msg' in entry && entry.msg === 'progress' && 'message' in entry
+    if (isProgress) println(stderr, `  ${inert(String(entry.message))}`)
+  }
+}
+
+function writesOf({ writes = [] }: RunReport): string[] {
+  return writes.map(({ verb, resource }) => `${verb} ${resource}`)
+}

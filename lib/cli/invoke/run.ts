@@ -1,0 +1,135 @@
+import { setMaxListeners } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { systemClock } from '../../base/clock.ts'
+import { createLogger } from '../../base/log.ts'
+import { toCluster } from '../../config/cluster.ts'
+import { timingSchema } from '../../config/schema.ts'
+import type { Declaration, StepSettings } from '../../engine/declaration.ts'
+import type { Cluster, Engine } from '../../engine/engine.ts'
+import { RELEASE_SECONDS } from '../../engine/limits.ts'
+import type { Phase } from '../../engine/outcome.ts'
+import { type RunRequest, runKey } from '../../engine/run.ts'
+import { targetPages } from '../../engine/targets.ts'
+import { kubeEndpoint } from '../../kube/endpoint.ts'
+import { formatRef, type ObjectRef } from '../../kube/kinds.ts'
+import { findKubeAccess, type KubeAccess } from '../../kube/kubeconfig.ts'
+import { KubeReader } from '../../kube/reader.ts'
+import { loadStep } from '../../steps/load.ts'
+import { exitCodeOf, println, type Terminal, worstExitCode } from '../terminal.ts'
+import { type InvokeFlags, settingsFrom, targetsFrom } from './flags.ts'
+import { jsonOutput, logSink, outcomeOf, type Print, textOutput } from './output.ts'
+
+const DEFAULT_TIMEOUT_SECONDS = 300
+/** A run that begins just before the timeout still gets this long, so that it is not cut in a write. */
+const SHORTEST_RUN_SECONDS = 10
+const TARGETS_AT_ONCE = 10
+
+interface Place {
+  access: KubeAccess
+  settings?: StepSettings | undefined
+  stop?(): Promise<void>
+}
+
+export async function runInvoke(flags: InvokeFlags, terminal: Terminal): Promise<void> {
+  const step = await loadStep(flags.step)
+  const { declaration } = step
+  // Bad input is refused before a demo is started for it.
+  settingsFrom(flags, declaration)
+  const named = await targetsFrom(flags, declaration, terminal)
+
+  const place = await placeOf(flags, terminal)
+  try {
+    await kubeEndpoint(place.access).credentials()
+    const settings = settingsFrom(flags, declaration, place.settings)
+    const steps = { [declaration.name]: settings }
+    const cluster = toCluster({
+      ...timingSchema.parse({}),
+      name: 'local',
+      access: place.access,
+      steps,
+      allowLoopback: true,
+    })
+    const cancel = terminal.interrupted()
+    setMaxListeners(0, cancel)
+    const engine: Engine = {
+      // This loop is the timer.
+      queue: { send: async () => undefined },
+      clock: systemClock,
+      log: createLogger(logSink(terminal, flags.json)),
+      random: Math.random,
+      cancel,
+    }
+    const targets = await expand(named(place.access.namespace), declaration, cluster, cancel)
+    if (targets.length === 0)
+      println(terminal.stderr, `No ${declaration.target.kind.kind} was found.`)
+
+    const print = flags.json ? jsonOutput(terminal) : textOutput(terminal)
+    const giveUpAt =
+      Date.now() +
+      1000 * (flags.timeout ?? Math.max(DEFAULT_TIMEOUT_SECONDS, declaration.timeoutSeconds))
+    const codes: number[] = []
+    const queue = targets.values()
+    const lane = async (): Promise<void> => {
+      for (const ref of queue) {
+        const key = { cluster: cluster.name, step: declaration.name, ...ref }
+        const request = { step, cluster, settings, key, dryRun: flags.dryRun }
+        codes.push(
+          exitCodeOf(await drive(request, { engine, print, giveUpAt, follow: flags.follow })),
+        )
+      }
+    }
+    await Promise.all(Array.from({ length: TARGETS_AT_ONCE }, lane))
+    terminal.setExitCode(worstExitCode(codes))
+  } finally {
+    await place.stop?.()
+  }
+}
+
+async function placeOf(flags: InvokeFlags, { env, stderr }: Terminal): Promise<Place> {
+  if (!flags.demo) return { access: await findKubeAccess(flags, env) }
+  const { startBackdrop } = await import('../../local/demo/backdrop.ts')
+  const onProgress = (text: string): void => (flags.json ? undefined : println(stderr, `${text}…`))
+  return startBackdrop(flags.step, { env, onProgress })
+}
+
+async function expand(
+  refs: ObjectRef[],
+  declaration: Declaration,
+  cluster: Cluster,
+  signal: AbortSignal,
+): Promise<ObjectRef[]> {
+  const kube = new KubeReader(cluster.connect(signal))
+  const all = refs.filter(({ name }) => name !== '')
+  for (const { namespace } of refs.filter(({ name }) => name === '')) {
+    for await (const page of targetPages(kube, declaration, {}, namespace)) all.push(...page)
+  }
+  return [
+    ...new Map(
+      all.map(({ namespace, name }) => [formatRef({ namespace, name }), { namespace, name }]),
+    ).values(),
+  ]
+}
+
+/** Resolves to the last phase; `undefined` if it was interrupted before the first run. */
+async function drive(
+  request: Omit<RunRequest, 'trigger'>,
+  {
+    engine,
+    print,
+    giveUpAt,
+    follow,
+  }: { engine: Engine; print: Print; giveUpAt: number; follow: boolean | undefined },
+): Promise<Phase | undefined> {
+  let phase: Phase | undefined
+  while (!engine.cancel?.aborted) {
+    const deadline = Math.max(giveUpAt, Date.now() + SHORTEST_RUN_SECONDS * 1000)
+    const hardDeadline = deadline + RELEASE_SECONDS * 1000
+    const report = await runKey({ ...request, trigger: { kind: 'manual' }, hardDeadline }, engine)
+    print(report)
+    phase = outcomeOf(report).phase
+    const waitMs = Math.min((report.delaySeconds ?? 1) * 1000, giveUpAt - Date.now())
+    if (!follow || (phase !== 'Progressing' && phase !== 'Retrying') || waitMs <= 0) break
+    await sleep(waitMs, undefined, { signal: engine.cancel }).catch(() => undefined)
+  }
+  return phase
+}

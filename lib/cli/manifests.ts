@@ -1,0 +1,42 @@
+import { stringify } from 'yaml'
+import { baseManifests, type ConfiguredStep, stepManifests } from '../../infra/cluster/manifests.ts'
+import { InputError } from '../base/errors.ts'
+import { clusterConfig, readFleetFile } from '../config/fleet-file.ts'
+import { declarationOf } from '../steps/index.ts'
+import type { Terminal } from './terminal.ts'
+
+export interface ManifestsFlags {
+  config?: string
+  cluster?: string
+}
+
+export async function printManifests(flags: ManifestsFlags, terminal: Terminal): Promise<void> {
+  const steps = await configuredSteps(flags)
+  const manifests = [...baseManifests, ...stepManifests(steps ?? [])]
+  // Version 1.1 quotes the words, such as `on` and `no`, that kubectl would read as booleans.
+  const options = { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' } as const
+  terminal.stdout.write(manifests.map((manifest) => stringify(manifest, options)).join('---\n'))
+}
+
+async function configuredSteps({
+  config,
+  cluster,
+}: ManifestsFlags): Promise<ConfiguredStep[] | undefined> {
+  if (config === undefined) {
+    if (cluster === undefined) return undefined
+    throw new InputError('--cluster names a cluster in a fleet.yaml. Pass that file with --config.')
+  }
+  const file = await readFleetFile(config)
+  const names = Object.keys(file.config.clusters)
+  const name = cluster ?? (names.length === 1 ? names[0] : undefined)
+  if (name === undefined) {
+    throw new InputError(
+      `${config} has ${names.length} clusters. Choose one with --cluster: ${names.join(', ')}`,
+    )
+  }
+  const { steps } = clusterConfig(file, name)
+  return Object.entries(steps).map(([step, settings]) => ({
+    declaration: declarationOf(step),
+    settings,
+  }))
+}

@@ -1,0 +1,21 @@
+import { createLogger, jsonLines } from '../base/log.ts'
+import { type ServeOptions, serve } from '../local/serve.ts'
+import { type Terminal, untilInterrupted } from './terminal.ts'
+
+/** Within the 30 s that Kubernetes allows by default, with time left to release the holds. */
+const DRAIN_SECONDS = 20
+
+export type ServeFlags = Pick<ServeOptions, 'config' | 'sqsEndpoint' | 'queuePrefix'> &
+  Partial<Pick<ServeOptions, 'listen'>>
+
+export async function runServe(flags: ServeFlags, terminal: Terminal): Promise<void> {
+  const log = createLogger(jsonLines(terminal.stderr))
+  const listen = flags.listen ?? { host: '127.0.0.1', port: 8080 }
+  const serving = await serve({ ...flags, listen, env: terminal.env, log })
+  const interrupted = untilInterrupted(terminal)
+  log.info('listening', { url: serving.url })
+  await interrupted
+  log.info('draining')
+  await serving.stop(DRAIN_SECONDS)
+  log.info('stopped')
+}
