@@ -78,6 +78,8 @@ export interface StepSettings {
   /** Absent for all namespaces. */
   namespaces?: readonly string[] | undefined
   timeoutSeconds?: number | undefined
+  /** Set for every step of a paused cluster too. */
+  paused?: boolean | undefined
   params: Record<string, unknown>
 }
 

@@ -32,6 +32,9 @@ export async function look(
   target: KubeObject,
   gate: RunGate,
 ): Promise<Verdict> {
+  if (settings.paused) {
+    return { outcome: blocked('Paused', 'Paused in fleet.yaml. Remove `paused: true` there.') }
+  }
   if (target.metadata.annotations[ANNOTATIONS.paused] === 'true') {
     const message = `Paused by the annotation ${ANNOTATIONS.paused}. Remove it, or run \`pawl resume\`.`
     return { outcome: blocked('Paused', message) }

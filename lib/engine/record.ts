@@ -75,13 +75,13 @@ export function recordRef({ step, namespace, name }: Omit<Key, 'cluster'>): Obje
   return { namespace: RECORD_NAMESPACE, name: `${step}-${digest([step, namespace, name], 20)}` }
 }
 
-export function see(target: ObjectMeta, { mode, params }: StepSettings): Seen {
+export function see(target: ObjectMeta, { mode, params, paused }: StepSettings): Seen {
   const annotations = Object.values(ANNOTATIONS).map((name) => target.annotations[name])
   return {
     uid: target.uid,
     generation: target.generation,
     deleting: target.deletionTimestamp !== undefined,
-    steering: digest([mode, params, annotations], 8),
+    steering: digest([mode, params, paused === true, annotations], 8),
   }
 }
 
