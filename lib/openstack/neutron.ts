@@ -43,6 +43,7 @@ const floatingIp = identified.extend({
   /** Empty while it is not associated. */
   port_id: text,
   fixed_ip_address: text,
+  revision_number: z.number().optional(),
   description: text,
   tags,
 })
@@ -163,11 +164,18 @@ export class Neutron {
     return reply.floatingip
   }
 
-  /** Neutron moves an address that is in use without a word, so look at `port_id` first. */
-  associateFloatingIp({ id, floating_ip_address }: FloatingIp, portId: string): Promise<void> {
+  /**
+   * Neutron moves an address that is in use without a word, so look at `port_id` first. If the
+   * address has changed since it was read, the answer is 412.
+   */
+  associateFloatingIp(ip: FloatingIp, portId: string, fixedAddress?: string): Promise<void> {
+    const { id, floating_ip_address, revision_number } = ip
+    const body = { floatingip: { port_id: portId, fixed_ip_address: fixedAddress } }
+    const headers =
+      revision_number === undefined ? {} : { 'if-match': `revision_number=${revision_number}` }
     return this.#service.write(
       { verb: 'associate', resource: `floating IP ${floating_ip_address}`, idempotent: true },
-      { method: 'PUT', path: ['floatingips', id], body: { floatingip: { port_id: portId } } },
+      { method: 'PUT', path: ['floatingips', id], body, headers },
     )
   }
 
