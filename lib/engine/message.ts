@@ -1,4 +1,6 @@
 import * as z from 'zod'
+// Through `z.core`, it would bring every locale into each bundle.
+import { toDotPath } from 'zod/v4/core'
 import { isObject, tryJson } from '../base/json.ts'
 import { type Envelope, MAX_DELAY_SECONDS } from '../base/queue.ts'
 import { dnsLabel, objectName } from '../kube/names.ts'
@@ -61,6 +63,6 @@ export function readMessage<Message>(schema: z.ZodType<Message>, body: string): 
   }
   const parsed = schema.safeParse(json)
   if (parsed.success) return { kind: 'message', message: parsed.data }
-  const fields = parsed.error.issues.map(({ path }) => z.core.toDotPath(path))
+  const fields = parsed.error.issues.map(({ path }) => toDotPath(path))
   return { kind: 'unreadable', why: `it has no valid ${fields.join(', ')}` }
 }

@@ -1,4 +1,6 @@
 import * as z from 'zod'
+// Through `z.core`, it would bring every locale into each bundle.
+import { toDotPath } from 'zod/v4/core'
 import { InputError } from '../base/errors.ts'
 import { suggest } from './suggest.ts'
 
@@ -17,7 +19,7 @@ export function parseInput<T>(schema: z.ZodType<T>, value: unknown, source: stri
 export function describeIssues(issues: readonly z.core.$ZodIssue[]): string {
   const shown = issues.slice(0, SHOWN_PROBLEMS).map(({ path, message }) => {
     const sentence = /[.?]$/.test(message) ? message : `${message}.`
-    return path.length > 0 ? `${z.core.toDotPath(path)}: ${sentence}` : sentence
+    return path.length > 0 ? `${toDotPath(path)}: ${sentence}` : sentence
   })
   const hidden = issues.length - shown.length
   return [...shown, ...(hidden > 0 ? [`And ${hidden} more.`] : [])].join(' ')
