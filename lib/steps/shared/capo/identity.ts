@@ -8,9 +8,9 @@ import { kubeObject } from '../../../kube/objects.ts'
 import type { KubeReader } from '../../../kube/reader.ts'
 import { readSecret } from '../../../kube/secrets.ts'
 import { labelSelector, selects } from '../../../kube/selectors.ts'
-import { parseCredentials } from '../../../openstack/clouds.ts'
 import { LoginRefused } from '../../../openstack/errors.ts'
-import { openSession, type Session } from '../../../openstack/session.ts'
+import type { Session } from '../../../openstack/session.ts'
+import { sessionFromSecret } from '../cloud-secret.ts'
 
 export const identityRef = z.object({
   type: z.enum(['Secret', 'ClusterIdentity']).optional(),
@@ -53,15 +53,7 @@ export async function openCloud(
     const secret =
       (await readSecret(context, ref)) ??
       refuseLogin(`${where} does not exist. Create or restore it, with the key clouds.yaml.`)
-    const input = {
-      cloudsYaml:
-        secret.text('clouds.yaml') ?? refuseLogin(`${where} has no key clouds.yaml. Add it.`),
-      cloudName: identity.cloudName,
-      caPem: secret.text('cacert'),
-      region: identity.region,
-      source: `clouds.yaml in ${where}`,
-    }
-    return await openSession(parseCredentials(input, context.redactor), context)
+    return await sessionFromSecret(secret, identity, context)
   } catch (error) {
     if (error instanceof InputError) refuseLogin(error.message)
     if (error instanceof LoginRefused) refuseLogin(`${where}: ${error.message}`)
