@@ -14,6 +14,8 @@ import { listen } from '../listen.ts'
 import type { Disk } from '../registry/release.ts'
 import { type LocalRegistry, startRegistry } from '../registry/server.ts'
 
+export const DISK_RELEASE = '9.6.20261201-0'
+
 /** What the demo's steps act on. The API server is real; the rest is simulated. */
 export interface World {
   apiServer: ApiServer
@@ -45,7 +47,7 @@ export async function startWorld(
   const bytes = gzipSync(Buffer.concat([Buffer.from('QFI\xfb', 'latin1'), randomBytes(1 << 20)]))
   const mirror = await listen((_request, response) => response.end(bytes))
   const disk = {
-    release: '9.6.20261201-0',
+    release: DISK_RELEASE,
     url: `${mirror.url}/rhcos-openstack.x86_64.qcow2.gz`,
     sha256: createHash('sha256').update(bytes).digest('hex'),
   }

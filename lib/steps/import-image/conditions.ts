@@ -1,0 +1,56 @@
+import { available, failed, type Outcome } from '../../engine/outcome.ts'
+import { type Condition, findCondition, isTrue } from '../../kube/conditions.ts'
+import { PROGRESSING_CONDITION } from './names.ts'
+import type { Image } from './objects.ts'
+
+export const DOWNLOADING = 'Downloading'
+/** Glance no longer has the image of an Image that is being deleted. */
+export const DELETED = 'Deleted'
+
+export type Availability = 'True' | 'False' | 'Unknown'
+
+const READY = 'The Glance image is active.'
+
+export const ready = (): Outcome => available('Success', READY)
+export const invalid = (message: string): Outcome => failed('InvalidConfiguration', message)
+export const unrecoverable = (message: string): Outcome => failed('UnrecoverableError', message)
+
+/** An outcome in ORC's words, which are what CAPO and HyperShift read. */
+export function conditionsFor(outcome: Outcome, availability: Availability): Condition[] {
+  const { phase, message } = outcome
+  const reason = reasonFor(outcome)
+  const goesOn = phase === 'Progressing' || phase === 'Blocked' || phase === 'Retrying'
+  const why = availability === 'True' ? { reason: 'Success', message: READY } : { reason, message }
+  return [
+    { type: 'Available', status: availability, ...why },
+    { type: PROGRESSING_CONDITION, status: goesOn ? 'True' : 'False', reason, message },
+  ]
+}
+
+function reasonFor({ phase, reason }: Outcome): string {
+  if (phase === 'Progressing') return 'Progressing'
+  return phase === 'Blocked' || phase === 'Retrying' ? 'TransientError' : reason
+}
+
+export function downloading(status: Availability, reason: string, message: string): Condition {
+  return { type: DOWNLOADING, status, reason, message }
+}
+
+/** The verdict in the status, if it still stands and so Glance need not be asked. */
+export function standingVerdict({ metadata, spec, status }: Image): Outcome | undefined {
+  const progress = findCondition(status?.conditions, PROGRESSING_CONDITION)
+  if (progress?.status !== 'False' || progress.observedGeneration !== metadata.generation) {
+    return undefined
+  }
+  const { reason, message = '' } = progress
+  if (reason === 'InvalidConfiguration') return invalid(message)
+  if (reason === 'UnrecoverableError') return unrecoverable(message)
+  // No time of the last check is kept, so any period makes every look a check.
+  const isResynced = /[1-9]/.test(spec.resyncPeriod ?? '')
+  const isDone = reason === 'Success' && isTrue(status?.conditions, 'Available')
+  return isDone && !isResynced ? ready() : undefined
+}
+
+export function isDeletedFromGlance({ status }: Pick<Image, 'status'>): boolean {
+  return findCondition(status?.conditions, PROGRESSING_CONDITION)?.reason === DELETED
+}

@@ -1,0 +1,51 @@
+import type { Condition } from '../../kube/conditions.ts'
+import type { GlanceImage } from '../../openstack/glance.ts'
+
+export const MAX_ATTEMPTS = 5
+/** How long Glance gets to notice that an upload was cut, or to start a web-download. */
+const SETTLING_MS = 60_000
+
+/** What the Image's status and the clock add to what Glance says. */
+export interface History {
+  attempts: number
+  /** The `Downloading` condition. */
+  download: Condition | undefined
+  now: number
+  /** The longest that a transfer can take. */
+  limitMs: number
+}
+
+export type Decision =
+  'transfer' | 'wait' | 'replace' | 'done' | 'download failed' | 'give up' | 'ruined'
+
+/** What to do about the Glance image of a managed Image. */
+export function decide(found: GlanceImage, history: History): Decision {
+  const { download, attempts, now, limitMs } = history
+  const age = now - Date.parse(download?.lastTransitionTime ?? found.updated_at)
+  const hasFailed = download?.status === 'False' && download.reason === 'TransientError'
+  switch (found.status) {
+    case 'queued':
+      if (isWebDownload(download)) {
+        if (found.os_glance_failed_import) return 'download failed'
+        if (age < SETTLING_MS) return 'wait'
+      }
+      return attempts < MAX_ATTEMPTS ? 'transfer' : 'give up'
+    case 'saving':
+      return age < (hasFailed ? SETTLING_MS : limitMs) ? 'wait' : 'replace'
+    case 'active':
+      // A proxy can take a cut upload for a whole one, and Glance checks nothing.
+      return hasFailed ? 'replace' : 'done'
+    default:
+      return isRuined(found) ? 'ruined' : 'wait'
+  }
+}
+
+export function isRuined({ status }: GlanceImage): boolean {
+  return ['killed', 'deleted', 'pending_delete'].includes(status)
+}
+
+export const WEB_DOWNLOAD_MESSAGE = 'Glance is downloading the image itself.'
+
+function isWebDownload(download: Condition | undefined): boolean {
+  return download?.status === 'True' && download.message === WEB_DOWNLOAD_MESSAGE
+}

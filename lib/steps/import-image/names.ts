@@ -1,0 +1,13 @@
+// What import-image leaves on an Image and its Secret. It loads none of the step's code.
+
+/** On the Image and on its Secret. It is ORC's name too, so either can finish the other's work. */
+export const IMAGE_FINALIZER = 'openstack.k-orc.cloud/image'
+
+/** Set on an Image together with the finalizer. It names the Secret that has the finalizer too. */
+export const HELD_SECRET_ANNOTATION = 'pawl.dev/held-secret'
+
+/** While it is False at the Image's generation, ORC does not look at the Image. */
+export const PROGRESSING_CONDITION = 'Progressing'
+
+/** How the names of ORC's field managers start. */
+export const ORC_MANAGER_PREFIX = 'openstack.k-orc.cloud/imagecontroller'

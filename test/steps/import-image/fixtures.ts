@@ -1,0 +1,79 @@
+import { createHash, randomBytes } from 'node:crypto'
+import { gzipSync } from 'node:zlib'
+import { kinds } from '../../../lib/kube/kinds.ts'
+import { startCloudSimulator } from '../../../lib/local/cloud/simulator.ts'
+import { secret } from '../../../lib/local/demo/arrange.ts'
+import { listen } from '../../../lib/local/listen.ts'
+import { step } from '../../../lib/steps/import-image/step.ts'
+import { testClock } from '../../support/clock.ts'
+import { type HarnessOptions, harness } from '../../support/harness.ts'
+
+export const hashOf = (bytes, algorithm = 'sha256') =>
+  createHash(algorithm).update(bytes).digest('hex')
+
+export const DISK = Buffer.concat([randomBytes(150_000), Buffer.alloc(450_000)])
+export const PACKED = gzipSync(DISK)
+export const SIGNATURE = 'signature=mark-of-a-signed-url'
+
+export function imageManifest(metadata, spec) {
+  const cloudCredentialsRef = { secretName: 'cloud', cloudName: 'openstack' }
+  return {
+    apiVersion: 'openstack.k-orc.cloud/v1alpha1',
+    kind: 'Image',
+    metadata,
+    spec: { cloudCredentialsRef, ...spec },
+  }
+}
+
+export const gzipped = (url, bytes = PACKED) => ({
+  url,
+  decompress: 'gz',
+  hash: { algorithm: 'sha256', value: hashOf(bytes) },
+})
+
+/** The step, a cloud with its Secret, and a source whose `serve` a test can replace. */
+export async function importWorld(options: HarnessOptions = {}) {
+  const clock = testClock()
+  const pawl = await harness(step, { mode: 'sole', clock, ...options })
+  const cloud = await startCloudSimulator({ clock })
+  const source = { hits: 0, serve: (_request, response) => void response.end(PACKED) }
+  const server = await listen((request, response) => {
+    source.hits++
+    source.serve(request, response)
+  })
+  const { namespace } = pawl
+  const ref = { namespace, name: 'disk' }
+  const url = `${server.url}/disk.img?${SIGNATURE}`
+  const seeded = new Set(cloud.state.images.keys())
+  await pawl.arrange(secret(namespace, 'cloud', { 'clouds.yaml': cloud.cloudsYaml }))
+  const read = (name = ref.name) => pawl.read(kinds.image, { namespace, name })
+
+  return {
+    pawl,
+    cloud,
+    source,
+    ref,
+    url,
+    read,
+    /** Applies a managed Image, by default of the gzipped disk. */
+    declare({ download = gzipped(url), resource = {}, spec = {}, metadata = {} } = {}) {
+      const content = { diskFormat: 'qcow2', download }
+      const managed = { resource: { content, ...resource }, ...spec }
+      return pawl.arrange(imageManifest({ ...ref, ...metadata }, managed))
+    },
+    edit: (patch) => pawl.admin.mergePatch(kinds.image, ref, patch),
+    remove: async (name = ref.name) => pawl.admin.delete(kinds.image, await read(name)),
+    /** Each as `<status>/<reason>`. */
+    async conditions() {
+      const all = (await read()).status?.conditions ?? []
+      return Object.fromEntries(all.map((one) => [one.type, `${one.status}/${one.reason}`]))
+    },
+    /** The Glance images that the cloud did not start with. */
+    images: () => [...cloud.state.images.values()].filter(({ id }) => !seeded.has(id)),
+    glanceWrites: () =>
+      cloud.requestsTo({ service: 'image' }).filter(({ method }) => method !== 'GET'),
+    secretFinalizers: async (name = 'cloud') =>
+      (await pawl.read(kinds.secret, { namespace, name }))?.metadata.finalizers,
+    stop: () => Promise.all([cloud.stop(), server.close()]),
+  }
+}
