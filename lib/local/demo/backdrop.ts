@@ -27,6 +27,7 @@ export interface Backdrop {
 /** A throwaway demo for `invoke --demo`: one step's scene, with the steps that it needs running. */
 export async function startBackdrop(step: string, options: ApiServerOptions): Promise<Backdrop> {
   const scenes = scenesFor([step])
+  const own = scenes.find((scene) => scene.step === step)
   const needed = scenes.filter((scene) => scene.step !== step)
   const world = await startWorld(options)
   const stops = [world.stop]
@@ -53,10 +54,11 @@ export async function startBackdrop(step: string, options: ApiServerOptions): Pr
         log,
       })
       stops.push(fleet.stop)
-      options.onProgress?.(`Running ${needed.map((scene) => scene.step).join(', ')} first`)
-      await untilAvailable(world, needed)
+      options.onProgress?.(`Running ${needed.map((scene) => scene.step).join(', ')} too`)
+      const earlier = needed.filter((scene) => !own?.followers?.includes(scene.step))
+      await untilAvailable(world, earlier)
     }
-    return { access: world.admin, settings: scenes.at(-1)?.settings, stop }
+    return { access: world.admin, settings: own?.settings, stop }
   } catch (error) {
     await stop()
     throw error

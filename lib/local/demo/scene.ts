@@ -12,6 +12,8 @@ export interface Scene {
   targets: readonly ObjectRef[]
   /** Steps that must run too, for this one to get there. Their scenes are arranged first. */
   needs?: readonly string[]
+  /** Steps that need this one and finish what it starts. They run too, and are arranged after. */
+  followers?: readonly string[]
   standIns?: readonly StandIn[]
   /** Applies the objects, as the cluster would have them before pawl acts. */
   arrange(world: World): Promise<void>

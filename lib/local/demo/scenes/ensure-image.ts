@@ -26,7 +26,7 @@ export const scene: Scene = {
   settings: { mode: 'sole', namespaces: [POOL.namespace], params: {} },
   targets: [POOL],
   // The pool waits for its Image, and no ORC runs here.
-  needs: ['import-image'],
+  followers: ['import-image'],
 
   async arrange({ kube, cloud, registry, disk }) {
     const publish = async (version: string): Promise<string> =>
