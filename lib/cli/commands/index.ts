@@ -1,4 +1,5 @@
 // One line a command.
+export { config } from './config.ts'
 export { demo } from './demo.ts'
 export { invoke } from './invoke.ts'
 export { manifests } from './manifests.ts'

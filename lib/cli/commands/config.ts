@@ -1,0 +1,56 @@
+import { type Command, Option } from 'commander'
+import { MODES } from '../../engine/declaration.ts'
+import { examples, parseList, parseSeconds } from '../arguments.ts'
+import type { Terminal } from '../terminal.ts'
+
+export function config(program: Command, terminal: Terminal): void {
+  const group = program
+    .command('config')
+    .description('join clusters to a fleet.yaml, and check it')
+    .addHelpText('after', examples('pawl config connect prod-a --kubeconfig admin.kubeconfig'))
+
+  group
+    .command('connect')
+    .description("install pawl's account and roles in a cluster, and add it to fleet.yaml")
+    .argument('<name>', 'what the fleet calls the cluster')
+    .option('--config <file>', 'made if absent', 'fleet.yaml')
+    .option('--kubeconfig <file>', "an administrator's (default: KUBECONFIG, then ~/.kube/config)")
+    .option('--context <name>', "default: the kubeconfig's current context")
+    .option(
+      '--steps <a,b>',
+      'these and no others (default: as in fleet.yaml, or all that the cluster can run)',
+      parseList,
+    )
+    .addOption(
+      new Option('--mode <mode>', 'for every step (default: as in fleet.yaml, or observe)').choices(
+        MODES,
+      ),
+    )
+    .option('--renew', "replace the fleet's kubeconfig even if it is still good")
+    .option('--valid-for <duration>', 'the life of a new kubeconfig (default: 8760h)', parseSeconds)
+    .option('--json', 'print the result as one JSON line')
+    .addHelpText(
+      'after',
+      examples(
+        'pawl config connect prod-a --kubeconfig admin.kubeconfig',
+        'pawl config connect prod-a --kubeconfig admin.kubeconfig --steps clear-cpms-az --mode beside',
+      ),
+    )
+    .action(async (name, flags) =>
+      (await import('../config/connect.ts')).runConnect({ ...flags, name }, terminal),
+    )
+
+  group
+    .command('check')
+    .description('validate fleet.yaml and all that it refers to; no cluster is called')
+    .option('--config <file>', 'the file to check', 'fleet.yaml')
+    .option('--json', 'print one JSON line for each cluster')
+    .addHelpText('after', examples('pawl config check --config fleet.yaml'))
+    .action(async (flags) => (await import('../config/check.ts')).runCheck(flags, terminal))
+
+  group
+    .command('schema')
+    .description('print the JSON Schema of fleet.yaml, for editors')
+    .addHelpText('after', examples('pawl config schema > fleet.schema.json'))
+    .action(async () => (await import('../config/schema.ts')).printSchema(terminal))
+}

@@ -1,0 +1,54 @@
+import { messageOf } from '../../base/errors.ts'
+import {
+  type FleetFile,
+  readAccess,
+  readFleetFile,
+  readTokens,
+  type SecretSources,
+} from '../../config/fleet-file.ts'
+import { secretSources } from '../../config/sources.ts'
+import { kubeEndpoint } from '../../kube/endpoint.ts'
+import { EXIT, inert, paint, println, type Terminal } from '../terminal.ts'
+
+export interface CheckFlags {
+  config: string
+  json?: boolean
+}
+
+export async function runCheck(flags: CheckFlags, terminal: Terminal): Promise<void> {
+  const file = await readFleetFile(flags.config)
+  const sources = secretSources(terminal.env)
+  const clusters = Object.entries(file.config.clusters)
+  let faulty = 0
+  for (const [cluster, { steps }] of clusters) {
+    const problems = await problemsOf(file, cluster, sources)
+    if (problems.length > 0) faulty += 1
+    const modes = Object.entries(steps).map(([step, { mode }]) => `${step} (${mode})`)
+    const lines =
+      problems.length > 0
+        ? problems.map((each) => `${paint(terminal, 'red', 'fail')}  ${cluster}  ${inert(each)}`)
+        : [`${paint(terminal, 'green', 'ok')}    ${cluster}  ${modes.join(', ') || 'no steps'}`]
+    println(terminal.stdout, ...(flags.json ? [JSON.stringify({ cluster, problems })] : lines))
+  }
+  const verdict = faulty > 0 ? `has faults in ${faulty} of its clusters` : 'is valid'
+  if (!flags.json) println(terminal.stdout, `${file.path} ${verdict}.`)
+  terminal.setExitCode(faulty > 0 ? EXIT.badInput : EXIT.done)
+}
+
+async function problemsOf(
+  file: FleetFile,
+  name: string,
+  sources: SecretSources,
+): Promise<string[]> {
+  const results = await Promise.allSettled([
+    readAccess(file, name, sources).then(({ user, ...access }) =>
+      // Without its plugins, since a check runs no program.
+      kubeEndpoint({
+        ...access,
+        user: { ...user, exec: undefined, 'auth-provider': undefined },
+      }).credentials(),
+    ),
+    readTokens(file, name, sources),
+  ])
+  return results.flatMap((each) => (each.status === 'rejected' ? messageOf(each.reason) : []))
+}

@@ -1,0 +1,140 @@
+import { randomBytes } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { baseManifests, FLEET_ACCOUNT, stepManifests } from '../../../infra/cluster/manifests.ts'
+import { serviceAccount } from '../../../infra/cluster/rbac.ts'
+import { InputError } from '../../base/errors.ts'
+import { clusterConfig, type SecretSources } from '../../config/fleet-file.ts'
+import type { Mode } from '../../engine/declaration.ts'
+import { parseInput } from '../../input/parse.ts'
+import type { Kube } from '../../kube/client.ts'
+import { directKube } from '../../kube/connect.ts'
+import { type KubeAccess, parseKubeconfig } from '../../kube/kubeconfig.ts'
+import { applyManifests } from '../../kube/manifests.ts'
+import { dnsLabel } from '../../kube/names.ts'
+import { declarationOf } from '../../steps/index.ts'
+import { expiryOf } from '../credential.ts'
+import { asAdministrator } from '../rights.ts'
+import { replaceFile, saveSecret } from './files.ts'
+import { findSlot, isStillGood, issueKubeconfig, type Slot } from './fleet-credential.ts'
+import { readFleetText, withEntry } from './fleet-edit.ts'
+import { prune, untilGranted } from './install.ts'
+import { chooseSteps, type StepChoice } from './steps.ts'
+
+const YEAR_SECONDS = 365 * 86_400
+/** The API server's own floor. */
+const SHORTEST_LIFE_SECONDS = 600
+
+export interface ConnectRequest extends StepChoice {
+  name: string
+  /** The path of fleet.yaml. */
+  config: string
+  renew?: boolean | undefined
+  /** Seconds. */
+  validFor?: number | undefined
+}
+
+/** What was done. It holds no secret. */
+export interface Connection {
+  cluster: string
+  server: string
+  modes: Record<string, Mode>
+  saved: string[]
+  removed: string[]
+  notes: string[]
+}
+
+/**
+ * Brings a cluster, fleet.yaml and the secrets beside it into line. Bad input changes nothing, and
+ * a run that was cut short is finished by the next.
+ */
+export async function connect(
+  request: ConnectRequest,
+  admin: KubeAccess,
+  sources: SecretSources,
+): Promise<Connection> {
+  parseInput(dnsLabel, request.name, "The cluster's name")
+  if ((request.validFor ?? YEAR_SECONDS) < SHORTEST_LIFE_SECONDS) {
+    throw new InputError('--valid-for must be at least 10m.')
+  }
+  return asAdministrator(admin.source, bringIntoLine(request, admin, sources))
+}
+
+async function bringIntoLine(
+  request: ConnectRequest,
+  admin: KubeAccess,
+  sources: SecretSources,
+): Promise<Connection> {
+  const { name, config: path } = request
+  const kube = directKube(admin)
+  const before = await readFleetText(path)
+  const listed = Object.hasOwn(before.config.clusters, name)
+    ? clusterConfig(before, name)
+    : undefined
+  const slot = await findSlot(before, name, admin, sources)
+  const { modes, notes } = await chooseSteps(kube, request, listed?.steps)
+  const ownToken = `file:${name}.token`
+  const tokens = listed?.tokens.length ? listed.tokens : [ownToken]
+  const entry = { kubeconfig: slot.reference, tokens, modes }
+  const steps = Object.entries(clusterConfig(withEntry(before, name, entry), name).steps).map(
+    ([step, settings]) => ({ declaration: declarationOf(step), settings }),
+  )
+
+  const wanted = [...baseManifests, serviceAccount(FLEET_ACCOUNT), ...stepManifests(steps)]
+  await applyManifests(kube, wanted)
+  const saved: string[] = []
+  const { access, text, note } = await credentialFor(slot, request, kube, admin)
+  if (access) await untilGranted(directKube(access), steps)
+  if (text && slot.path) {
+    await saveSecret(slot.path, text)
+    saved.push(slot.path)
+  }
+  const tokenPath = join(dirname(path), `${name}.token`)
+  if (tokens.includes(ownToken) && !existsSync(tokenPath)) {
+    await saveSecret(tokenPath, `${randomBytes(32).toString('hex')}\n`)
+    saved.push(tokenPath)
+  }
+
+  // Read again, since another cluster may have been connected meanwhile.
+  const latest = await readFleetText(path)
+  const after = withEntry(latest, name, entry)
+  if (after !== latest) {
+    await replaceFile(path, after.text)
+    saved.push(path)
+  }
+  const removed = await prune(kube, [FLEET_ACCOUNT], wanted)
+  return {
+    cluster: name,
+    server: admin.cluster.server,
+    modes,
+    saved,
+    removed,
+    notes: [...notes, note],
+  }
+}
+
+/** `text` is given if the kubeconfig is new. */
+async function credentialFor(
+  { reference, path, current }: Slot,
+  { name, renew, validFor }: ConnectRequest,
+  kube: Kube,
+  admin: KubeAccess,
+): Promise<{ access?: KubeAccess; text?: string; note: string }> {
+  const lifeOf = async (access: KubeAccess): Promise<string> => {
+    const expiry = await expiryOf(access)
+    return expiry === undefined
+      ? "The fleet's kubeconfig does not expire."
+      : `The fleet's kubeconfig is good until ${new Date(expiry).toISOString()}.`
+  }
+  if (current && !renew && !validFor && (await isStillGood(current, kube, admin))) {
+    return { access: current, note: await lifeOf(current) }
+  }
+  if (!path) {
+    return {
+      note: `The kubeconfig in ${reference} is yours to renew. For a new one, set it to file:${name}.kubeconfig and run this again.`,
+    }
+  }
+  const text = await issueKubeconfig(name, { kube, admin, seconds: validFor ?? YEAR_SECONDS })
+  const access = parseKubeconfig([{ text, source: path }])
+  return { access, text, note: await lifeOf(access) }
+}

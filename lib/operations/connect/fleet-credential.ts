@@ -1,0 +1,124 @@
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { stringify } from 'yaml'
+import { FLEET_ACCOUNT } from '../../../infra/cluster/manifests.ts'
+import { serviceAccount } from '../../../infra/cluster/rbac.ts'
+import { InputError } from '../../base/errors.ts'
+import { sameJson } from '../../base/json.ts'
+import { type FleetFile, readAccess, type SecretSources } from '../../config/fleet-file.ts'
+import { RECORD_NAMESPACE } from '../../engine/record.ts'
+import { hasStatus } from '../../http/errors.ts'
+import type { Kube } from '../../kube/client.ts'
+import { directKube } from '../../kube/connect.ts'
+import { kubeEndpoint } from '../../kube/endpoint.ts'
+import { kinds } from '../../kube/kinds.ts'
+import { findKubeAccess, type KubeAccess } from '../../kube/kubeconfig.ts'
+import { requestToken } from '../../kube/manifests.ts'
+import { kubeObject, refOf } from '../../kube/objects.ts'
+import { claimsOf, endsSoon, expiryOf } from '../credential.ts'
+import { servedVersions } from '../served.ts'
+
+const SUBJECT = `system:serviceaccount:${RECORD_NAMESPACE}:${FLEET_ACCOUNT}`
+
+/** Where a cluster's kubeconfig is kept, and what is there now. */
+export interface Slot {
+  reference: string
+  /** Absent for a variable or a parameter, which is the user's to set. */
+  path: string | undefined
+  current: KubeAccess | undefined
+}
+
+const isFleetAccount = ({ user }: KubeAccess): boolean => claimsOf(user.token).sub === SUBJECT
+
+const serverOf = ({ cluster }: KubeAccess): string =>
+  new URL(cluster.server).href.replace(/\/+$/, '')
+
+/** @throws InputError rather than overwrite someone's file, or mix two clusters up. */
+export async function findSlot(
+  file: FleetFile,
+  name: string,
+  admin: KubeAccess,
+  sources: SecretSources,
+): Promise<Slot> {
+  const read = (each: string): Promise<KubeAccess | undefined> =>
+    readAccess(file, each, sources).catch(() => undefined)
+  const { clusters } = file.config
+  for (const [other, { kubeconfig }] of Object.entries(clusters)) {
+    const access = other === name || kubeconfig.startsWith('ssm:') ? undefined : await read(other)
+    if (access && serverOf(access) === serverOf(admin)) {
+      throw new InputError(
+        `${serverOf(admin)} is already in ${file.path} as ${other}. Use that name, or check --kubeconfig and --context.`,
+      )
+    }
+  }
+  const listed = await read(name)
+  if (listed && serverOf(listed) !== serverOf(admin)) {
+    throw new InputError(
+      `${name} is ${serverOf(listed)}, but ${admin.source} leads to ${serverOf(admin)}. ` +
+        `Check --kubeconfig and --context. If the cluster has moved, correct the server in ${listed.source}.`,
+    )
+  }
+  const given = clusters[name]?.kubeconfig
+  if (given && !given.startsWith('file:') && (!listed || isFleetAccount(listed))) {
+    return { reference: given, path: undefined, current: listed }
+  }
+  if (given && listed && isFleetAccount(listed)) {
+    return { reference: given, path: listed.source, current: listed }
+  }
+
+  const path = join(dirname(file.path), `${name}.kubeconfig`)
+  const slot = { reference: `file:${name}.kubeconfig`, path }
+  if (!existsSync(path)) return { ...slot, current: undefined }
+  const current = await findKubeAccess({ kubeconfig: path }, {}).catch(() => undefined)
+  if (current && isFleetAccount(current) && serverOf(current) === serverOf(admin)) {
+    return { ...slot, current }
+  }
+  throw new InputError(
+    `The fleet's kubeconfig belongs at ${path}, and another file is there. Rename that file.`,
+  )
+}
+
+/** Whether a kubeconfig needs no renewal. */
+export async function isStillGood(
+  current: KubeAccess,
+  kube: Kube,
+  admin: KubeAccess,
+): Promise<boolean> {
+  if (endsSoon(await expiryOf(current), Date.now())) return false
+  if (!sameJson(current.cluster, await standaloneCluster(admin))) return false
+  // The API server goes on accepting a deleted account's token for some seconds.
+  const ref = refOf(serviceAccount(FLEET_ACCOUNT))
+  const account = await kube.get(kinds.serviceAccount, ref, kubeObject)
+  const issuedTo = claimsOf(current.user.token)['kubernetes.io']?.serviceaccount.uid
+  if (issuedTo !== undefined && issuedTo !== account?.metadata.uid) return false
+  return servedVersions(directKube(current), kinds.namespace).then(
+    () => true,
+    (error) => (hasStatus(error, 401) ? false : Promise.reject(error)),
+  )
+}
+
+/** A kubeconfig for the fleet's account. It needs no other file and no plugin. */
+export async function issueKubeconfig(
+  name: string,
+  { kube, admin, seconds }: { kube: Kube; admin: KubeAccess; seconds: number },
+): Promise<string> {
+  const token = await requestToken(kube, serviceAccount(FLEET_ACCOUNT), Math.ceil(seconds))
+  return stringify(
+    {
+      apiVersion: 'v1',
+      kind: 'Config',
+      'current-context': name,
+      clusters: [{ name, cluster: await standaloneCluster(admin) }],
+      users: [{ name: FLEET_ACCOUNT, user: { token } }],
+      contexts: [{ name, context: { cluster: name, user: FLEET_ACCOUNT } }],
+    },
+    { lineWidth: 0, version: '1.1' },
+  )
+}
+
+async function standaloneCluster(admin: KubeAccess): Promise<KubeAccess['cluster']> {
+  const { 'certificate-authority': caPath, ...cluster } = admin.cluster
+  if (!caPath) return cluster
+  const { tls } = await kubeEndpoint({ ...admin, user: {} }).credentials()
+  return { ...cluster, 'certificate-authority-data': Buffer.from(tls.ca ?? '').toString('base64') }
+}

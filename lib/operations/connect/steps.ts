@@ -1,0 +1,55 @@
+import { InputError } from '../../base/errors.ts'
+import type { ClusterConfig } from '../../config/schema.ts'
+import type { Declaration, Mode } from '../../engine/declaration.ts'
+import { qualifiedPlural } from '../../kube/kinds.ts'
+import type { KubeReader } from '../../kube/reader.ts'
+import { declarationOf, declarations } from '../../steps/index.ts'
+import { servedVersions } from '../served.ts'
+import { missingNamespaces } from './install.ts'
+
+export interface StepChoice {
+  steps?: string[] | undefined
+  mode?: Mode | undefined
+}
+
+/** The steps to run, with their modes. A step that is new to the cluster starts in observe mode. */
+export async function chooseSteps(
+  kube: KubeReader,
+  { steps, mode }: StepChoice,
+  configured: ClusterConfig['steps'] | undefined,
+): Promise<{ modes: Record<string, Mode>; notes: string[] }> {
+  if (steps?.length === 0) throw new InputError('--steps is empty. Name a step, or leave it out.')
+  const named = (steps ?? (configured && Object.keys(configured)))?.map(declarationOf)
+  const modes: Record<string, Mode> = {}
+  const notes: string[] = []
+  for (const declaration of named ?? declarations) {
+    const { name } = declaration
+    const settings = {
+      params: {},
+      ...configured?.[name],
+      mode: mode ?? configured?.[name]?.mode ?? 'observe',
+    }
+    const [namespace] = await missingNamespaces(kube, { declaration, settings })
+    if (namespace && named) {
+      throw new InputError(
+        `${name} needs a role in namespace ${namespace}, which does not exist. Create it, or leave the step out.`,
+      )
+    }
+    const lack = namespace
+      ? `the cluster has no namespace ${namespace}`
+      : await missingCrd(kube, declaration)
+    if (lack) notes.push(`${name} ${named ? 'has nothing to do yet' : 'is left out'}: ${lack}.`)
+    if (named || !lack) modes[name] = settings.mode
+  }
+  if (!named && Object.keys(modes).length === 0) {
+    throw new InputError(
+      "The cluster serves no step's target kind. Check --kubeconfig and --context, or name steps with --steps.",
+    )
+  }
+  return { modes, notes }
+}
+
+async function missingCrd(kube: KubeReader, { target }: Declaration): Promise<string | undefined> {
+  const isServed = (await servedVersions(kube, target.kind)).length > 0
+  return isServed ? undefined : `the cluster does not serve ${qualifiedPlural(target.kind)}`
+}
