@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util'
 import * as esbuild from 'esbuild'
 import { messageOf } from '../lib/base/errors.ts'
 import { lean } from './lean.ts'
+import { slimForwarder } from './slim-forwarder.ts'
 
 const THIS_FILE = fileURLToPath(import.meta.url)
 const PROJECT_ROOT = dirname(dirname(THIS_FILE))
@@ -32,7 +33,7 @@ const PART_OPTIONS: Record<Part, esbuild.BuildOptions> = {
   functions: SELF_CONTAINED,
   // Chunks lie beside the entry, so that `import.meta.url` gives all the code the same folder.
   cli: { packages: 'external', splitting: true, chunkNames: 'cli/[name]-[hash]' },
-  forwarder: SELF_CONTAINED,
+  forwarder: { ...SELF_CONTAINED, plugins: [lean, slimForwarder] },
 }
 
 export interface BuildOptions {
