@@ -1,4 +1,5 @@
 // One line a step.
 export { scene as clearCpmsAz } from './scenes/clear-cpms-az.ts'
+export { scene as ensureImage } from './scenes/ensure-image.ts'
 export { scene as grantCvoMetrics } from './scenes/grant-cvo-metrics.ts'
 export { scene as importImage } from './scenes/import-image.ts'

@@ -1,0 +1,43 @@
+import * as z from 'zod'
+import { blocked, failed, type Outcome, progressing } from '../../engine/outcome.ts'
+import type { ControlPlane } from './objects.ts'
+
+const rfc3339 = z.iso.datetime({ offset: true })
+
+/** As in HyperShift, a value that is neither `true` nor a time pauses nothing. */
+export function pause({ spec }: ControlPlane, now: number): Outcome | undefined {
+  const { pausedUntil = '' } = spec
+  const paused = blocked(
+    'Paused',
+    `The HostedControlPlane has spec.pausedUntil ${pausedUntil}. Clear it on the HostedCluster to go on.`,
+  )
+  if (pausedUntil === 'true') return paused
+  const waitsUntil = rfc3339.safeParse(pausedUntil).success ? Date.parse(pausedUntil) : now
+  return waitsUntil > now ? { ...paused, waitsUntil } : undefined
+}
+
+export function isRosa({ spec }: ControlPlane): boolean {
+  const tags = spec.platform?.aws?.resourceTags ?? []
+  return tags.some(({ key, value }) => key === 'red-hat-managed' && value === 'true')
+}
+
+/** A CVO from before 4.15 exits on the flags that we would add. */
+export function unfitVersion({ status }: ControlPlane): Outcome | undefined {
+  const version =
+    status.controlPlaneVersion?.desired?.version ||
+    status.versionStatus?.desired?.version ||
+    status.version
+  const parts = /^v?(\d+)\.(\d+)(?:$|[.+-])/.exec(version ?? '')
+  if (!parts) {
+    return progressing(
+      'VersionUnknown',
+      'Waiting for the HostedControlPlane to report a release version in its status.',
+    )
+  }
+  const [major, minor] = [Number(parts[1]), Number(parts[2])]
+  if (major > 4 || (major === 4 && minor >= 15)) return undefined
+  return failed(
+    'ReleaseTooOld',
+    `The CVO of release ${version} has no metrics flags. Update the hosted cluster to 4.15 or later.`,
+  )
+}
