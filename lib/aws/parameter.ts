@@ -1,18 +1,28 @@
-import { GetParameterCommand, ParameterNotFound, SSMClient } from '@aws-sdk/client-ssm'
+import { GetParametersCommand, SSMClient, type SSMClientConfig } from '@aws-sdk/client-ssm'
+import { chunks } from '../base/chunks.ts'
 
-const READ_MS = 8000
+/** With the SDK's own retries. */
+const READ_MS = 5000
 
-let client: SSMClient | undefined
+/** SSM's limit on the names in one call. */
+export const NAMES_PER_CALL = 10
 
-/** One SSM parameter, decrypted; `undefined` if there is none. */
-export async function readParameter(Name: string): Promise<string | undefined> {
-  client ??= new SSMClient({})
-  try {
-    const command = new GetParameterCommand({ Name, WithDecryption: true })
-    return (await client.send(command, { abortSignal: AbortSignal.timeout(READ_MS) })).Parameter
-      ?.Value
-  } catch (error) {
-    if (error instanceof ParameterNotFound) return undefined
-    throw error
+export function ssmClient(config: SSMClientConfig = {}): SSMClient {
+  return new SSMClient({ requestHandler: { connectionTimeout: 3000 }, ...config })
+}
+
+/** The decrypted values of those parameters that exist, by name. */
+export async function readParameters(
+  client: SSMClient,
+  names: readonly string[],
+): Promise<Map<string, string>> {
+  const values = new Map<string, string>()
+  for (const Names of chunks(names, NAMES_PER_CALL)) {
+    const { Parameters = [] } = await client.send(
+      new GetParametersCommand({ Names, WithDecryption: true }),
+      { abortSignal: AbortSignal.timeout(READ_MS) },
+    )
+    for (const { Name = '', Value = '' } of Parameters) values.set(Name, Value)
   }
+  return values
 }

@@ -5,10 +5,11 @@ import {
   QueueDoesNotExist,
   type SQSClient,
 } from '@aws-sdk/client-sqs'
+import { deadLetterName } from './names.ts'
+
+export { deadLetterName }
 
 const FOURTEEN_DAYS = '1209600'
-
-export const deadLetterName = (queueName: string): string => `${queueName}-dlq`
 
 /** Resolves to `undefined` if there is no such queue. */
 export async function findQueue(client: SQSClient, QueueName: string): Promise<string | undefined> {

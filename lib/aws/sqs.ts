@@ -4,6 +4,7 @@ import {
   SQSClient,
   type SQSClientConfig,
 } from '@aws-sdk/client-sqs'
+import { chunks } from '../base/chunks.ts'
 import type { Envelope, Queue } from '../base/queue.ts'
 
 const BATCH_ENTRIES = 10
@@ -68,10 +69,4 @@ function toEntry(
     MessageGroupId: group,
     DelaySeconds: delaySeconds,
   }
-}
-
-function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) =>
-    items.slice(n * size, (n + 1) * size),
-  )
 }

@@ -5,7 +5,7 @@ import { httpTransport } from '../kube/transport.ts'
 import type { ClusterConfig, Timing } from './schema.ts'
 
 export interface ClusterSetup
-  extends Pick<ClusterConfig, 'steps' | 'allowedHosts'>,
+  extends Pick<ClusterConfig, 'steps' | 'allowedHosts' | 'paused'>,
     Omit<Timing, 'sweepSeconds'> {
   name: string
   access: KubeAccess
@@ -14,15 +14,23 @@ export interface ClusterSetup
 }
 
 export function toCluster(setup: ClusterSetup): Cluster {
-  const { name, steps, graceSeconds, resyncSeconds, allowLoopback, allowedHosts } = setup
+  const { name, graceSeconds, resyncSeconds, allowLoopback, allowedHosts } = setup
   const endpoint = kubeEndpoint(setup.access)
   return {
     name,
-    steps,
+    steps: stepsInForce(setup),
     graceSeconds,
     resyncSeconds,
     destinations: { allowLoopback, allowedHosts },
     secrets: endpoint.secrets,
     connect: (signal) => httpTransport(endpoint, signal),
   }
+}
+
+/** A cluster's pause is a pause of each of its steps. */
+function stepsInForce({ steps, paused }: ClusterSetup): Cluster['steps'] {
+  if (!paused) return steps
+  return Object.fromEntries(
+    Object.entries(steps).map(([name, settings]) => [name, { ...settings, paused }]),
+  )
 }

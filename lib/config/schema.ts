@@ -3,6 +3,7 @@ import { type Declaration, MODES, type StepSettings } from '../engine/declaratio
 import { MAX_STEP_SECONDS } from '../engine/limits.ts'
 import { dnsLabel } from '../kube/names.ts'
 import { declarations } from '../steps/index.ts'
+import { deploySchema, intakeSchema } from './deploy-schema.ts'
 
 const secretReference = z
   .string()
@@ -12,6 +13,8 @@ const secretReference = z
   )
 
 const seconds = z.int().positive()
+
+const paused = z.boolean().optional().describe('True leaves every object alone, as Blocked/Paused')
 
 /** `name:` with nothing after it means "with the defaults". */
 const orEmpty = (value: unknown): unknown => (value === null ? {} : value)
@@ -25,6 +28,7 @@ function stepSchema(declaration: Declaration): z.ZodType<StepSettings> {
     mode: z.enum(MODES).default('beside'),
     namespaces: namespaces.optional(),
     timeoutSeconds: seconds.max(MAX_STEP_SECONDS).optional(),
+    paused,
     params: z
       .preprocess((value) => value ?? {}, declaration.params)
       .pipe(z.record(z.string(), z.unknown()))
@@ -59,6 +63,8 @@ export const clusterSchema = z.strictObject({
     )
     .optional()
     .describe("The only hosts that URLs in this cluster's objects may name"),
+  paused,
+  intake: intakeSchema.optional(),
   steps: z.preprocess(orEmpty, stepsSchema).describe('Only the steps named here run'),
 })
 
@@ -70,6 +76,7 @@ export const timingSchema = z.object({
 
 export const fleetSchema = z.strictObject({
   ...timingSchema.shape,
+  deploy: z.preprocess(orEmpty, deploySchema).optional(),
   clusters: z.preprocess(orEmpty, z.record(dnsLabel, clusterSchema)),
 })
 

@@ -1,4 +1,5 @@
 import type { RequestListener } from 'node:http'
+import { METRICS_TYPE, metric, type Samples } from '../base/prometheus.ts'
 import type { Outbox } from './outbox.ts'
 import type { Relister } from './relister.ts'
 import type { Watcher } from './watcher.ts'
@@ -13,7 +14,7 @@ export interface Loops {
 export function healthListener(loops: Loops): RequestListener {
   return (request, response) => {
     const [status, lines] = answer(request.url?.split('?')[0], loops)
-    response.writeHead(status, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' })
+    response.writeHead(status, { 'content-type': METRICS_TYPE })
     response.end(`${lines.join('\n')}\n`)
   }
 }
@@ -59,15 +60,4 @@ function metricLines({ outbox, watchers, relisters }: Loops): string[] {
     metric('pawl_forwarder_relists_total', 'Listings of targets that were completed.', relists),
     metric('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
   ].flat()
-}
-
-type Samples = [labels: string, value: number][]
-
-function metric(name: string, help: string, values: number | Samples): string[] {
-  const samples: Samples = typeof values === 'number' ? [['', values]] : values
-  return [
-    `# HELP ${name} ${help}`,
-    `# TYPE ${name} ${name.endsWith('_total') ? 'counter' : 'gauge'}`,
-    ...samples.map(([labels, value]) => `${name}${labels} ${value}`),
-  ]
 }

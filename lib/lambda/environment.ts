@@ -5,8 +5,10 @@ import { parseInput } from '../input/parse.ts'
 const jsonMap = z.string().transform(tryJson).pipe(z.record(z.string(), z.string()))
 
 const environmentSchema = z.object({
-  /** The path of a fleet.yaml. */
-  PAWL_CONFIG: z.string(),
+  /** The deployed stage. It names the configuration in SSM, the intake queues and the metrics. */
+  PAWL_STAGE: z.string().optional(),
+  /** The path of a fleet.yaml, to be read in place of SSM. */
+  PAWL_CONFIG: z.string().optional(),
   /** Queue URLs by step name, and `sweep`. A function is given those that it may send to. */
   PAWL_QUEUE_URLS: jsonMap,
   /** Set by the demo, whose cloud and registry are on loopback. */

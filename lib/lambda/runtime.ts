@@ -1,37 +1,43 @@
 import { sqsClient, sqsQueue } from '../aws/sqs.ts'
 import { systemClock } from '../base/clock.ts'
-import { createLogger, jsonLines } from '../base/log.ts'
-import { type Directory, openFileDirectory } from '../config/directory.ts'
-import { secretSources } from '../config/sources.ts'
+import { createLogger, jsonLines, type Logger } from '../base/log.ts'
 import type { Engine } from '../engine/engine.ts'
-import { readEnvironment } from './environment.ts'
+import type { Origin } from '../metrics/embedded.ts'
+import { type Environment, readEnvironment } from './environment.ts'
 
 export interface Runtime {
+  environment: Environment
   engine: Engine
-  directory: Directory
+  /** Logs a line of metrics, if the function is deployed. */
+  publish(metrics: (origin: Origin) => object | undefined): void
+}
+
+export function functionLog(): Logger {
+  return createLogger(jsonLines(process.stdout))
 }
 
 /** Builds a function's parts at its first invocation, and keeps them while it is warm. */
-export function onFirstUse<T>(build: (runtime: Runtime) => T): () => Promise<T> {
-  let built: Promise<T> | undefined
+export function onFirstUse<T>(build: (runtime: Runtime) => T): () => T {
+  let built: T | undefined
   return () => {
-    built ??= openRuntime(process.env).then(build)
-    return built.catch((error) => {
-      built = undefined
-      throw error
-    })
+    built ??= build(openRuntime(readEnvironment(process.env)))
+    return built
   }
 }
 
-async function openRuntime(env: NodeJS.ProcessEnv): Promise<Runtime> {
-  const { PAWL_CONFIG, PAWL_QUEUE_URLS, PAWL_ALLOW_LOOPBACK: allowLoopback } = readEnvironment(env)
+function openRuntime(environment: Environment): Runtime {
+  const { PAWL_STAGE: stage, PAWL_QUEUE_URLS } = environment
   return {
+    environment,
     engine: {
       queue: sqsQueue(sqsClient(), PAWL_QUEUE_URLS),
       clock: systemClock,
-      log: createLogger(jsonLines(process.stdout)),
+      log: functionLog(),
       random: Math.random,
     },
-    directory: await openFileDirectory(PAWL_CONFIG, { ...secretSources(env), allowLoopback }),
+    publish(metrics) {
+      const line = stage && metrics({ stage, now: systemClock.now() })
+      if (line) jsonLines(process.stdout)(line)
+    },
   }
 }

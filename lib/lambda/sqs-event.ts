@@ -35,15 +35,15 @@ export function batchResponse(failed: readonly string[]): BatchResponse {
   return { batchItemFailures: failed.map((itemIdentifier) => ({ itemIdentifier })) }
 }
 
-/** Hands a batch to a worker, and answers with the messages that must come again. */
-export async function consume(
-  worker: Worker<unknown>,
-  event: SqsEvent,
-  context: LambdaContext,
-): Promise<BatchResponse> {
-  const { failed } = await worker(
-    deliveriesOf(event),
-    Date.now() + context.getRemainingTimeInMillis(),
-  )
-  return batchResponse(failed)
+/** The handler of a worker's queue. It answers with the messages that must come again. */
+export function consumer<Report>(
+  worker: Worker<Report>,
+  onReports: (reports: Report[]) => void,
+): (event: SqsEvent, context: LambdaContext) => Promise<BatchResponse> {
+  return async (event, context) => {
+    const hardDeadline = Date.now() + context.getRemainingTimeInMillis()
+    const { failed, reports } = await worker(deliveriesOf(event), hardDeadline)
+    onReports(reports)
+    return batchResponse(failed)
+  }
 }

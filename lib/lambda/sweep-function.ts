@@ -1,9 +1,11 @@
 import * as z from 'zod'
 import { createSweepWorker, startSweep } from '../engine/sweep/sweep.ts'
 import { parseInput } from '../input/parse.ts'
+import { sweepMetrics } from '../metrics/embedded.ts'
 import { declarations } from '../steps/index.ts'
+import { fleetOf } from './configuration.ts'
 import { onFirstUse } from './runtime.ts'
-import { type BatchResponse, consume, type LambdaContext, sqsEvent } from './sqs-event.ts'
+import { type BatchResponse, consumer, type LambdaContext, sqsEvent } from './sqs-event.ts'
 
 const scheduleEvent = z.object({
   everySeconds: z.number().positive(),
@@ -16,14 +18,17 @@ export function sweepFunction(): (
   event: unknown,
   context: LambdaContext,
 ) => Promise<BatchResponse | undefined> {
-  const parts = onFirstUse(({ directory, engine }) => {
-    const sweeper = { fleet: directory, engine, declarations }
-    return { sweeper, worker: createSweepWorker(sweeper) }
+  const parts = onFirstUse((runtime) => {
+    const sweeper = { fleet: fleetOf(runtime), engine: runtime.engine, declarations }
+    const consume = consumer(createSweepWorker(sweeper), (reports) =>
+      runtime.publish((origin) => sweepMetrics(origin, reports)),
+    )
+    return { sweeper, consume }
   })
   return async (event, context) => {
-    const { sweeper, worker } = await parts()
+    const { sweeper, consume } = parts()
     const batch = sqsEvent.safeParse(event)
-    if (batch.success) return consume(worker, batch.data, context)
+    if (batch.success) return consume(batch.data, context)
     const { everySeconds, time = Date.now() } = parseInput(scheduleEvent, event, 'The event')
     await startSweep(sweeper, { time, everySeconds })
     return undefined

@@ -1,13 +1,17 @@
 import { sqsClient } from '../aws/sqs.ts'
+import { systemClock } from '../base/clock.ts'
 import { InputError, messageOf } from '../base/errors.ts'
 import type { Logger } from '../base/log.ts'
+import { METRICS_TYPE } from '../base/prometheus.ts'
 import { openFileDirectory } from '../config/directory.ts'
+import { keepReloading } from '../config/reloader.ts'
 import { secretSources } from '../config/sources.ts'
+import { ServeMetrics } from '../metrics/prometheus.ts'
+import { stepNames } from '../steps/index.ts'
 import { localSqsClient } from './fleet/embedded-sqs.ts'
 import { type FleetOptions, type RunningFleet, startFleet } from './fleet/fleet.ts'
-import { inProcessFunctions } from './fleet/in-process.ts'
-
-const RELOAD_SECONDS = 10
+import type { Functions } from './fleet/functions.ts'
+import { type InProcessOptions, inProcessFunctions } from './fleet/in-process.ts'
 
 export interface ServeOptions {
   config: string
@@ -30,31 +34,48 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     ...secretSources(env),
     allowLoopback: true,
   })
+  const { clusters } = directory.file.config
+  if (Object.values(clusters).some(({ intake }) => intake)) {
+    log.warn('intake queues are read only in Lambda; send those events to the webhook')
+  }
+  const reloader = keepReloading(directory, log)
+  const metrics = new ServeMetrics(stepNames, systemClock)
+  const onReport: InProcessOptions['onReport'] = (report) => metrics.note(report)
+  const metricsText = async (): Promise<string> =>
+    metrics.text({ clusters: (await directory.names()).length, isCurrent: reloader.isCurrent() })
   const fleet = await startFleet({
     config: () => directory.file.config,
-    functions: (wiring) => inProcessFunctions({ directory, log }, wiring),
+    functions: async (wiring) =>
+      withMetrics(await inProcessFunctions({ directory, log, onReport }, wiring), metricsText),
     sqs: sqsEndpoint === undefined ? undefined : sharedSqs(sqsEndpoint, env),
     queuePrefix: options.queuePrefix,
     listen: options.listen,
     log,
   }).catch((error) => {
+    reloader.stop()
     if (error instanceof InputError || sqsEndpoint === undefined) throw error
     throw new InputError(
       `Cannot set up the queues at ${sqsEndpoint}: ${messageOf(error)}. Check --sqs-endpoint and the AWS credentials.`,
     )
   })
 
-  const reload = (): Promise<void> =>
-    directory
-      .reload()
-      .catch((error) => log.error('configuration not reloaded', { error: messageOf(error) }))
-  const timer = setInterval(reload, RELOAD_SECONDS * 1000)
   return {
     ...fleet,
-    reload,
+    reload: reloader.reload,
     stop(drainSeconds) {
-      clearInterval(timer)
+      reloader.stop()
       return fleet.stop(drainSeconds)
+    },
+  }
+}
+
+function withMetrics(functions: Functions, text: () => Promise<string>): Functions {
+  return {
+    ...functions,
+    async webhook(request) {
+      const isScrape = request.method === 'GET' && new URL(request.url).pathname === '/metrics'
+      if (!isScrape) return functions.webhook(request)
+      return new Response(await text(), { headers: { 'content-type': METRICS_TYPE } })
     },
   }
 }

@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander'
 import { MODES } from '../../engine/declaration.ts'
-import { examples, parseList, parseSeconds } from '../arguments.ts'
+import { examples, parseList, parseSeconds, parseUrl } from '../arguments.ts'
 import type { Terminal } from '../terminal.ts'
+import { configPush } from './config-push.ts'
 
 export function config(program: Command, terminal: Terminal): void {
   const group = program
@@ -26,6 +27,8 @@ export function config(program: Command, terminal: Terminal): void {
         MODES,
       ),
     )
+    .option('--url <url>', "the webhook's base URL; installs the forwarder", parseUrl)
+    .option('--image <image>', 'the Node image that the forwarder runs on')
     .option('--renew', "replace the fleet's kubeconfig even if it is still good")
     .option('--valid-for <duration>', 'the life of a new kubeconfig (default: 8760h)', parseSeconds)
     .option('--json', 'print the result as one JSON line')
@@ -53,4 +56,6 @@ export function config(program: Command, terminal: Terminal): void {
     .description('print the JSON Schema of fleet.yaml, for editors')
     .addHelpText('after', examples('pawl config schema > fleet.schema.json'))
     .action(async () => (await import('../config/schema.ts')).printSchema(terminal))
+
+  configPush(group, terminal)
 }

@@ -1,0 +1,48 @@
+import { checkStage } from '../../aws/names.ts'
+import { parameterStore } from '../../aws/parameter-store.ts'
+import { messageOf } from '../../base/errors.ts'
+import { readDeployable, regionOf } from '../../config/deployable.ts'
+import { readFleetFile } from '../../config/fleet-file.ts'
+import { secretSources } from '../../config/sources.ts'
+import { applyPush, planPush } from '../../config/ssm/push.ts'
+import { inert, println, type Terminal } from '../terminal.ts'
+
+const PARTS_PER_PROGRESS_LINE = 100
+
+export interface PushFlags {
+  config: string
+  stage: string
+  dryRun?: boolean | undefined
+}
+
+export async function runPush(flags: PushFlags, { env, stdout }: Terminal): Promise<void> {
+  const stage = checkStage(flags.stage)
+  const file = await readFleetFile(flags.config)
+  const region = regionOf(file, env)
+  const fleet = await readDeployable(file, secretSources(env, region))
+  const store = parameterStore({ region })
+  const plan = await planPush(store, stage, fleet).catch((cause) => {
+    const message = `Cannot read SSM in ${region}: ${messageOf(cause)}. Nothing was changed. Check the AWS credentials.`
+    throw new Error(message, { cause })
+  })
+
+  const where = `Stage ${stage} in ${region}`
+  const writes = plan.parts.length + plan.heads.length
+  if (writes + plan.removals.length === 0) return println(stdout, `${where} is up to date.`)
+  println(
+    stdout,
+    `${where}:`,
+    ...plan.changes.map((line) => `  ${inert(line)}`),
+    `SSM parameters: ${writes} to write, ${plan.removals.length} to delete.`,
+  )
+  if (flags.dryRun) return println(stdout, 'Dry run: nothing was changed.')
+
+  const showProgress = (written: number): void => {
+    if (written % PARTS_PER_PROGRESS_LINE === 0) println(stdout, `${written} of ${writes} written`)
+  }
+  await applyPush(store, plan, showProgress).catch((cause) => {
+    const message = `The push stopped: ${messageOf(cause)}. The functions still have a whole configuration. Push again.`
+    throw new Error(message, { cause })
+  })
+  println(stdout, 'Pushed. It takes effect within a minute.')
+}

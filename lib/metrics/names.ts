@@ -1,0 +1,14 @@
+/** In CloudWatch. */
+export const NAMESPACE = 'pawl'
+
+/**
+ * Beside these, each phase is a count of its own. CloudWatch bills every series, so none is by
+ * cluster, and only the time to Available is by step.
+ */
+export const METRICS = {
+  runTime: 'RunTime',
+  timeToAvailable: 'TimeToAvailable',
+  swept: 'ClustersSwept',
+  unreachable: 'ClustersUnreachable',
+  stepsNotSwept: 'StepsNotSwept',
+} as const
