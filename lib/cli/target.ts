@@ -29,3 +29,11 @@ export function parseTarget(
   }
   return { namespace, name }
 }
+
+/** For `-n`. */
+export function checkNamespace(namespace: string | undefined): void {
+  if (namespace === undefined || isNamespace(namespace)) return
+  throw new InputError(
+    `"${namespace}" is not a valid namespace. Use lower-case letters, digits and hyphens.`,
+  )
+}

@@ -6,8 +6,7 @@ import { parseInput } from '../../input/parse.ts'
 import { decodeText, readTextFile } from '../../input/text.ts'
 import type { ObjectRef } from '../../kube/kinds.ts'
 import type { KubeconfigChoice } from '../../kube/kubeconfig.ts'
-import { isNamespace } from '../../kube/names.ts'
-import { parseTarget } from '../target.ts'
+import { checkNamespace, parseTarget } from '../target.ts'
 import type { Terminal } from '../terminal.ts'
 
 export interface InvokeFlags extends KubeconfigChoice {
@@ -60,11 +59,7 @@ export async function targetsFrom(
   if ([target, event, all].filter((each) => each !== undefined).length !== 1) {
     throw new InputError('Name the target in one way: [NAMESPACE/]NAME, --event FILE or --all.')
   }
-  if (namespace !== undefined && !isNamespace(namespace)) {
-    throw new InputError(
-      `"${namespace}" is not a valid namespace. Use lower-case letters, digits and hyphens.`,
-    )
-  }
+  checkNamespace(namespace)
   if (target !== undefined) {
     parseTarget(target, declaration, { namespace })
     return (fallback) => [parseTarget(target, declaration, { namespace, fallback })]

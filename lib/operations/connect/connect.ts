@@ -1,10 +1,16 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { FORWARDER_NAME } from '../../../infra/cluster/forwarder.ts'
 import { baseManifests, FLEET_ACCOUNT, stepManifests } from '../../../infra/cluster/manifests.ts'
 import { serviceAccount } from '../../../infra/cluster/rbac.ts'
 import { InputError } from '../../base/errors.ts'
-import { clusterConfig, type SecretSources } from '../../config/fleet-file.ts'
+import {
+  clusterConfig,
+  type FleetFile,
+  readTokens,
+  type SecretSources,
+} from '../../config/fleet-file.ts'
 import type { Mode } from '../../engine/declaration.ts'
 import { parseInput } from '../../input/parse.ts'
 import type { Kube } from '../../kube/client.ts'
@@ -18,6 +24,7 @@ import { asAdministrator } from '../rights.ts'
 import { replaceFile, saveSecret } from './files.ts'
 import { findSlot, isStillGood, issueKubeconfig, type Slot } from './fleet-credential.ts'
 import { readFleetText, withEntry } from './fleet-edit.ts'
+import { type ForwarderChoice, forwarderFor, forwarderSecret } from './forwarder.ts'
 import { prune, untilGranted } from './install.ts'
 import { chooseSteps, type StepChoice } from './steps.ts'
 
@@ -25,7 +32,7 @@ const YEAR_SECONDS = 365 * 86_400
 /** The API server's own floor. */
 const SHORTEST_LIFE_SECONDS = 600
 
-export interface ConnectRequest extends StepChoice {
+export interface ConnectRequest extends StepChoice, ForwarderChoice {
   name: string
   /** The path of fleet.yaml. */
   config: string
@@ -39,6 +46,7 @@ export interface Connection {
   cluster: string
   server: string
   modes: Record<string, Mode>
+  hasForwarder: boolean
   saved: string[]
   removed: string[]
   notes: string[]
@@ -76,23 +84,35 @@ async function bringIntoLine(
   const ownToken = `file:${name}.token`
   const tokens = listed?.tokens.length ? listed.tokens : [ownToken]
   const entry = { kubeconfig: slot.reference, tokens, modes }
-  const steps = Object.entries(clusterConfig(withEntry(before, name, entry), name).steps).map(
-    ([step, settings]) => ({ declaration: declarationOf(step), settings }),
-  )
+  const planned = withEntry(before, name, entry)
+  const steps = Object.entries(clusterConfig(planned, name).steps).map(([step, settings]) => ({
+    declaration: declarationOf(step),
+    settings,
+  }))
+  const forwarder = await forwarderFor(kube, request, steps)
+  const tokenPath = join(dirname(path), `${name}.token`)
+  const needsToken = tokens.at(-1) === ownToken && !existsSync(tokenPath)
+  const newToken = needsToken ? randomBytes(32).toString('hex') : undefined
+  const token = forwarder.length > 0 && (newToken ?? (await tokenToSend(planned, request, sources)))
 
-  const wanted = [...baseManifests, serviceAccount(FLEET_ACCOUNT), ...stepManifests(steps)]
+  const wanted = [
+    ...baseManifests,
+    serviceAccount(FLEET_ACCOUNT),
+    ...stepManifests(steps),
+    ...(token ? [forwarderSecret(token)] : []),
+    ...forwarder,
+  ]
   await applyManifests(kube, wanted)
-  const saved: string[] = []
   const { access, text, note } = await credentialFor(slot, request, kube, admin)
   if (access) await untilGranted(directKube(access), steps)
-  if (text && slot.path) {
-    await saveSecret(slot.path, text)
-    saved.push(slot.path)
-  }
-  const tokenPath = join(dirname(path), `${name}.token`)
-  if (tokens.includes(ownToken) && !existsSync(tokenPath)) {
-    await saveSecret(tokenPath, `${randomBytes(32).toString('hex')}\n`)
-    saved.push(tokenPath)
+  const saved: string[] = []
+  for (const [file, secret] of [
+    [slot.path, text],
+    [tokenPath, newToken],
+  ]) {
+    if (!file || !secret) continue
+    await saveSecret(file, secret)
+    saved.push(file)
   }
 
   // Read again, since another cluster may have been connected meanwhile.
@@ -102,15 +122,26 @@ async function bringIntoLine(
     await replaceFile(path, after.text)
     saved.push(path)
   }
-  const removed = await prune(kube, [FLEET_ACCOUNT], wanted)
+  const removed = await prune(kube, [FLEET_ACCOUNT, FORWARDER_NAME], wanted)
   return {
     cluster: name,
     server: admin.cluster.server,
     modes,
+    hasForwarder: forwarder.length > 0,
     saved,
     removed,
     notes: [...notes, note],
   }
+}
+
+/** The last one, since a rotation adds its token at the end. Only a new forwarder cannot do without. */
+async function tokenToSend(
+  file: FleetFile,
+  { name, url }: ConnectRequest,
+  sources: SecretSources,
+): Promise<string | undefined> {
+  const tokens = readTokens(file, name, sources)
+  return (await (url === undefined ? tokens.catch(() => []) : tokens)).at(-1)
 }
 
 /** `text` is given if the kubeconfig is new. */

@@ -1,0 +1,136 @@
+import { setMaxListeners } from 'node:events'
+import { InputError } from '../../base/errors.ts'
+import { secretSources } from '../../config/sources.ts'
+import { PHASES, type Phase } from '../../engine/outcome.ts'
+import { suggest } from '../../input/suggest.ts'
+import { findMembers, type Member, type MemberChoice } from '../../operations/members.ts'
+import { type ReadOptions, readCluster, watchFleet } from '../../operations/read-fleet.ts'
+import { type Standing, standingKey } from '../../operations/standing.ts'
+import { declarationOf } from '../../steps/index.ts'
+import { checkNamespace, parseTarget } from '../target.ts'
+import { exitCodeOf, println, type Terminal, worstExitCode } from '../terminal.ts'
+import { explanations, jsonRows, statusTable, summary, type View } from './view.ts'
+
+/** The table waits this long after the first answer. Later clusters follow as they come. */
+const PATIENCE_MS = 1500
+const WATCH_SECONDS = 2
+
+export interface StatusFlags extends MemberChoice {
+  /** The step, given as an argument. */
+  only?: string
+  target?: string
+  step?: string[]
+  phase?: string[]
+  namespace?: string
+  watch?: boolean
+  timeout?: number
+  json?: boolean
+}
+
+export async function runStatus(flags: StatusFlags, terminal: Terminal): Promise<void> {
+  const { only, target, namespace, json } = flags
+  const steps = (only === undefined ? flags.step : [only])?.map((each) => declarationOf(each).name)
+  checkNamespace(namespace)
+  const isShown = filterOf(flags)
+  const members = await findMembers(flags, secretSources(terminal.env))
+  const options: ReadOptions = { steps, namespace, timeoutSeconds: flags.timeout }
+  const view = json ? jsonRows(terminal) : target ? explanations(terminal) : statusTable(terminal)
+  if (flags.watch) return watch(members, options, { isShown, view, terminal })
+
+  const shown: Standing[] = []
+  const batch = batched(view)
+  await Promise.all(
+    members.map(async (member) => {
+      const rows = (await readCluster(member, options)).filter(isShown)
+      for (const row of rows) shown.push(row)
+      batch.add(rows)
+    }),
+  )
+  batch.flush()
+  if (target && shown.length === 0) {
+    throw new InputError(
+      `${only} knows no ${target}. Check the name, or see what it knows with \`pawl status ${only}\`.`,
+    )
+  }
+  if (!json && !target) println(terminal.stderr, summary(shown))
+  terminal.setExitCode(worstExitCode(shown.map(({ phase }) => exitCodeOf(phase))))
+}
+
+/** What cannot be read is always shown, since it may hide what was asked for. */
+function filterOf({ only, target, namespace, phase }: StatusFlags): (row: Standing) => boolean {
+  const phases = phase?.map(parsePhase)
+  const ref =
+    only && target !== undefined
+      ? parseTarget(target, declarationOf(only), { namespace })
+      : undefined
+  const isNamed = (row: Standing): boolean =>
+    !ref || (row.name === ref.name && (!target?.includes('/') || row.namespace === ref.namespace))
+  return (row) => !row.name || (isNamed(row) && (phases?.includes(row.phase) ?? true))
+}
+
+function parsePhase(text: string): Phase {
+  const phase = PHASES.find((each) => each.toLowerCase() === text.toLowerCase())
+  if (phase) return phase
+  throw new InputError(`There is no phase "${text}". ${suggest(text, PHASES)}`)
+}
+
+function batched(view: View): { add(rows: Standing[]): void; flush(): void } {
+  const waiting: Standing[][] = []
+  let timer: NodeJS.Timeout | undefined
+  const flush = (): void => {
+    clearTimeout(timer)
+    timer = undefined
+    const rows = waiting.splice(0).flat()
+    if (rows.length > 0) view(rows)
+  }
+  return {
+    flush,
+    add(rows) {
+      waiting.push(rows)
+      timer ??= setTimeout(flush, PATIENCE_MS)
+    },
+  }
+}
+
+async function watch(
+  members: readonly Member[],
+  options: ReadOptions,
+  { isShown, view, terminal }: { isShown(row: Standing): boolean; view: View; terminal: Terminal },
+): Promise<void> {
+  const signal = terminal.interrupted()
+  setMaxListeners(0, signal)
+  const batch = batched(view)
+  const printed = new Map<Member, Map<string, Standing>>()
+  await watchFleet(members, { ...options, signal, everySeconds: WATCH_SECONDS }, (member, rows) => {
+    const before = printed.get(member) ?? new Map<string, Standing>()
+    // Through an outage, what was last seen is kept: it is unknown, not gone.
+    const kept = rows.some(({ name }) => !name) ? [...before].filter(([, row]) => row.name) : []
+    const now = new Map([...kept, ...rows.map((row) => [standingKey(row), row] as const)])
+    batch.add(changesBetween(before, now, isShown))
+    printed.set(member, now)
+  })
+  batch.flush()
+}
+
+/** A row that leaves the filter is shown once more, so that its last line is not a stale one. */
+function changesBetween(
+  before: Map<string, Standing>,
+  now: Map<string, Standing>,
+  isShown: (row: Standing) => boolean,
+): Standing[] {
+  const gist = (row: Standing | undefined): string =>
+    JSON.stringify([row?.phase, row?.reason, row?.message, row?.isOverdue])
+  const changed = [...now].flatMap(([key, row]) => {
+    const old = before.get(key)
+    return gist(old) !== gist(row) && (isShown(row) || (old && isShown(old))) ? row : []
+  })
+  const gone = [...before].flatMap(([key, row]): Standing | [] => {
+    if (now.has(key) || !isShown(row)) return []
+    const { cluster, step, namespace, name } = row
+    const ending = name
+      ? ({ phase: 'Skipped', reason: 'Gone', message: 'It is no longer listed.' } as const)
+      : ({ phase: 'Available', reason: 'Readable', message: 'It can be read again.' } as const)
+    return { cluster, step, namespace, name, ...ending }
+  })
+  return [...changed, ...gone]
+}

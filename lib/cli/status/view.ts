@@ -1,0 +1,102 @@
+import { PHASES, type Phase } from '../../engine/outcome.ts'
+import { formatRef } from '../../kube/kinds.ts'
+import { type Standing, worstFirst } from '../../operations/standing.ts'
+import { formatAge } from '../age.ts'
+import { table } from '../table.ts'
+import { inert, paintPhase, println, type Terminal } from '../terminal.ts'
+
+/** Prints some rows. It may be called again, with more. */
+export type View = (rows: Standing[]) => void
+
+const HEADINGS = ['CLUSTER', 'STEP', 'TARGET', 'PHASE', 'REASON', 'AGE', 'MESSAGE']
+const IS_FLEET_RUNNING =
+  'Check that the fleet is running and can reach this cluster: `pawl doctor`.'
+
+const ADVICE: Record<Phase, string> = {
+  Failed: 'Change the object as the message says. Nothing is tried again until it changes.',
+  Blocked: 'Do what the message says. pawl then goes on by itself.',
+  Retrying: 'Nothing, if the fault passes. If it lasts, run `pawl doctor`.',
+  Progressing: 'Wait. If it lasts, look at what the message names.',
+  Available: 'Nothing.',
+  Skipped: 'Nothing, unless pawl should act on it; the message says why it does not.',
+}
+
+export function statusTable(terminal: Terminal): View {
+  let isFirst = true
+  return (rows) => {
+    const cells = rows
+      .toSorted(worstFirst)
+      .map((row) => [
+        inert(row.cluster),
+        inert(row.step) || '*',
+        inert(formatRef(row)) || '*',
+        paintPhase(terminal, row.phase),
+        inert(row.reason),
+        row.since === undefined ? '-' : formatAge(Date.now() - row.since),
+        `${row.isOverdue ? '(overdue) ' : ''}${inert(row.message)}`,
+      ])
+    // The headings always count for the widths, so that later rows line up where they can.
+    const text = table([HEADINGS, ...cells])
+    println(terminal.stdout, isFirst ? text : text.slice(text.indexOf('\n') + 1))
+    isFirst = false
+  }
+}
+
+export function jsonRows({ stdout }: Terminal): View {
+  const time = (at: number | undefined): string | null =>
+    at === undefined ? null : new Date(at).toISOString()
+  return (rows) => {
+    for (const row of rows.toSorted(worstFirst)) {
+      const { isOverdue = false, isHeld = false, failures = 0, since, nextLook, ...rest } = row
+      const timing = { since: time(since), nextLook: time(nextLook), overdue: isOverdue }
+      println(stdout, JSON.stringify({ ...rest, ...timing, held: isHeld, failures }))
+    }
+  }
+}
+
+export function explanations(terminal: Terminal): View {
+  return (rows) => {
+    for (const row of rows.toSorted(worstFirst)) {
+      const facts: [string, string | undefined][] = [
+        ['Phase', `${paintPhase(terminal, row.phase)}/${inert(row.reason)}`],
+        ['Message', inert(row.message)],
+        ['Since', row.since === undefined ? undefined : moment(row.since)],
+        ['Failures', row.failures ? `${row.failures} in a row` : undefined],
+        ['Next look', row.name ? nextLookOf(row) : undefined],
+        ['What to do', row.name ? adviceFor(row) : undefined],
+      ]
+      const subject = row.name ? `${row.step} ${formatRef(row)}` : 'Nothing can be told'
+      const lines = facts.flatMap(([label, value]) => (value ? [[`${label}:`, value]] : []))
+      println(terminal.stdout, inert(`${subject} in cluster ${row.cluster}`), table(lines, '  '))
+    }
+  }
+}
+
+export function summary(rows: readonly Standing[]): string {
+  const counts = PHASES.flatMap((phase) => {
+    const count = rows.filter((row) => row.phase === phase).length
+    return count > 0 ? `${count} ${phase}` : []
+  })
+  if (counts.length === 0) return 'Nothing was found.'
+  const late = rows.some(({ isOverdue }) => isOverdue)
+    ? ` Some are overdue. ${IS_FLEET_RUNNING}`
+    : ''
+  return `${counts.join(', ')}.${late}`
+}
+
+function moment(at: number): string {
+  const ahead = at - Date.now()
+  const relative = ahead > 0 ? `in ${formatAge(ahead)}` : `${formatAge(-ahead)} ago`
+  return `${new Date(at).toISOString()} (${relative})`
+}
+
+function nextLookOf({ nextLook, isHeld, isOverdue, reason }: Standing): string {
+  if (isHeld) return 'a run holds it now'
+  if (nextLook !== undefined) return `${moment(nextLook)}${isOverdue ? ', overdue' : ''}`
+  return reason === 'Pending' ? 'at the next event or sweep' : 'when it changes, or at the resync'
+}
+
+function adviceFor({ phase, reason, isOverdue }: Standing): string {
+  if (reason === 'Pending') return `Wait for one sweep. ${IS_FLEET_RUNNING}`
+  return isOverdue ? `${ADVICE[phase]} ${IS_FLEET_RUNNING}` : ADVICE[phase]
+}

@@ -1,0 +1,137 @@
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { directKube } from '../../lib/kube/connect.ts'
+import { kinds } from '../../lib/kube/kinds.ts'
+import { findKubeAccess } from '../../lib/kube/kubeconfig.ts'
+import { kubeObject } from '../../lib/kube/objects.ts'
+import { type ApiServer, startApiServer } from '../../lib/local/api-server/start.ts'
+import { installCrds } from '../../lib/local/crds/install.ts'
+import { standInCrds } from '../../lib/local/crds/stand-ins.ts'
+import { arrange, namespace } from '../../lib/local/demo/arrange.ts'
+import { zonedControlPlane } from '../../lib/local/demo/scenes/control-plane.ts'
+import { cpmsOperator } from '../../lib/local/stand-ins/cpms-operator.ts'
+import { missingRights } from '../../lib/operations/rights.ts'
+import { adminAccess, adminKube, until } from '../support/cluster.ts'
+import { kubeconfigFor, pawl, scratch } from './cli.ts'
+
+// The tests follow one cluster through its life, on a server that has never seen pawl.
+let server: ApiServer
+const files = scratch()
+const config = files.path('fleet.yaml')
+const own = files.path('prod-a.kubeconfig')
+const read = (name: string) => readFileSync(files.path(name), 'utf8')
+const saved = () => ['fleet.yaml', 'prod-a.kubeconfig', 'prod-a.token', '.gitignore'].map(read)
+const connectAs = (name: string, kubeconfig: string, ...flags: string[]) =>
+  pawl('config', 'connect', name, '--config', config, '--kubeconfig', kubeconfig, ...flags)
+const connect = (...flags: string[]) => connectAs('prod-a', server.kubeconfigPath, ...flags)
+const invoke = (...flags: string[]) =>
+  pawl('invoke', 'clear-cpms-az', 'team/cluster', '--kubeconfig', own, '--json', ...flags)
+
+async function may(
+  verb: string,
+  { group, plural }: { group: string; plural: string },
+  name?: string,
+) {
+  const fleet = directKube(await findKubeAccess({ kubeconfig: own }, {}))
+  const grant = { namespace: 'team', group, resource: plural, verbs: [verb] }
+  return (await missingRights(fleet, [{ ...grant, names: name ? [name] : undefined }])).length === 0
+}
+
+beforeAll(async () => {
+  server = await startApiServer()
+  await installCrds(server, standInCrds())
+  await arrange(adminKube(server), namespace('team'), ...zonedControlPlane('team'))
+  await cpmsOperator.tick(adminKube(server))
+})
+afterAll(() => server.stop())
+
+test('bad input changes nothing', async () => {
+  expect((await connect('--steps', 'clear-cpms')).err).toContain('Did you mean "clear-cpms-az"')
+  expect((await connectAs('Prod_A', server.kubeconfigPath)).err).toContain('lower-case')
+  const other = scratch()
+  const admin = other.write('prod-a.kubeconfig', server.kubeconfig)
+  const flags = ['--config', other.path('fleet.yaml'), '--kubeconfig', admin]
+  expect((await pawl('config', 'connect', 'prod-a', ...flags)).err).toContain('Rename that file')
+  expect(readFileSync(admin, 'utf8')).toBe(server.kubeconfig)
+  expect(existsSync(config)).toBe(false)
+  const home = { namespace: '', name: 'pawl-system' }
+  expect(await adminKube(server).get(kinds.namespace, home, kubeObject)).toBeUndefined()
+})
+
+test('a new cluster gets observe mode, private files and a kubeconfig that can only look', async () => {
+  files.write('fleet.yaml', '# The fleet.\nsweepSeconds: 60 # often\nclusters:\n')
+  const { code, out, err } = await connect()
+  expect([code, err]).toEqual([0, ''])
+  expect(read('fleet.yaml')).toMatch(/^# The fleet.\nsweepSeconds: 60 # often\n/)
+  expect(read('fleet.yaml')).toMatch(/clear-cpms-az:\n +mode: observe/)
+  expect(read('fleet.yaml')).not.toMatch(/beside|sole/)
+  expect(read('.gitignore')).toBe('/prod-a.kubeconfig\n/prod-a.token\n')
+  for (const path of [own, files.path('prod-a.token')])
+    expect(statSync(path).mode & 0o777).toBe(0o600)
+  const { user } = await findKubeAccess({ kubeconfig: own }, {})
+  for (const secret of [user.token, read('prod-a.token').trim(), server.adminToken]) {
+    expect(out + read('fleet.yaml')).not.toContain(secret)
+  }
+
+  expect((await invoke('--mode', 'observe')).lines[0].reason).toBe('WouldWrite')
+  expect((await invoke('--mode', 'beside')).lines[0].reason).toBe('Forbidden')
+  expect((await pawl('config', 'check', '--config', config)).code).toBe(0)
+})
+
+test('running it again changes nothing', async () => {
+  const before = saved()
+  expect((await connect('--json')).lines[0]).toMatchObject({ saved: [], removed: [] })
+  expect(saved()).toEqual(before)
+})
+
+test('leaving observe mode makes the chosen step work, and takes the others away', async () => {
+  expect(await may('get', kinds.secret)).toBe(true)
+  const { lines } = await connect('--steps', 'clear-cpms-az', '--mode', 'beside', '--json')
+  expect(lines[0].removed).toContain('ClusterRole pawl-ensure-image')
+  expect(read('fleet.yaml')).not.toContain('ensure-image')
+  expect((await invoke()).lines[0].writes).toEqual(['patch ControlPlaneMachineSet team/cluster'])
+  await until(async () => !(await may('get', kinds.secret)))
+  expect(await may('delete', kinds.controlPlaneMachineSet, 'cluster')).toBe(false)
+  expect(await may('patch', kinds.controlPlaneMachineSet, 'another')).toBe(false)
+  expect(await may('create', kinds.roleBinding)).toBe(false)
+})
+
+test('a narrower mode takes rules away, and a namespace list the cluster-wide role', async () => {
+  files.write(
+    'fleet.yaml',
+    read('fleet.yaml').replace(/( +)mode: beside/, '$&\n$1namespaces: [team]'),
+  )
+  const { lines } = await connect('--mode', 'observe', '--json')
+  expect(lines[0].removed).toContain('ClusterRoleBinding pawl-clear-cpms-az')
+  await until(async () => !(await may('patch', kinds.controlPlaneMachineSet, 'cluster')))
+  expect(await may('get', kinds.controlPlaneMachineSet, 'cluster')).toBe(true)
+})
+
+test('a kubeconfig is renewed when asked, near its end, and after its account is deleted', async () => {
+  const renews = async (...flags: string[]) => (await connect('--json', ...flags)).lines[0].saved
+  expect(await renews('--renew', '--valid-for', '24h')).toEqual([own])
+  expect(await renews()).toEqual([own])
+  const admin = adminKube(server)
+  const ref = { namespace: 'pawl-system', name: 'pawl' }
+  await admin.delete(
+    kinds.serviceAccount,
+    await until(() => admin.get(kinds.serviceAccount, ref, kubeObject)),
+  )
+  expect(await renews()).toEqual([own])
+  expect(await renews()).toEqual([])
+})
+
+test('it does not mix clusters up, and says when the kubeconfig is too weak', async () => {
+  const before = saved()
+  expect((await connectAs('prod-b', server.kubeconfigPath)).err).toMatch(/already in .* as prod-a/)
+  const admin = adminAccess(server)
+  const cluster = {
+    ...admin.cluster,
+    server: admin.cluster.server.replace('127.0.0.1', 'localhost'),
+  }
+  const elsewhere = files.write('elsewhere', kubeconfigFor({ ...admin, cluster }))
+  expect((await connectAs('prod-a', elsewhere)).err).toContain('Check --kubeconfig and --context')
+  const weak = await connectAs('prod-a', own)
+  expect([weak.code, weak.err]).toEqual([2, expect.stringMatching(/may not .* administrator's/)])
+  expect(saved()).toEqual(before)
+})
