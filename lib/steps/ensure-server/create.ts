@@ -1,0 +1,84 @@
+import { blocked, halt } from '../../engine/outcome.ts'
+import { hasStatus } from '../../http/errors.ts'
+import { readSecret } from '../../kube/secrets.ts'
+import type { Volume } from '../../openstack/cinder.ts'
+import { type Microversion, supportsMicroversion } from '../../openstack/microversion.ts'
+import { remark } from './adopt.ts'
+import { poolAddress } from './claim.ts'
+import { instanceRequest, microversionFor } from './instance-request.ts'
+import type { Job } from './job.ts'
+import { ensurePorts, surveyPorts } from './ports.ts'
+import type { Plan } from './resolve.ts'
+import { together } from './together.ts'
+import { awaitVolumes, ensureVolumes, surveyVolumes } from './volumes.ts'
+
+/** Nova's limit, on the base64 form. */
+const LONGEST_USER_DATA = 65_535
+
+/** Builds what is missing and resolves to the new instance's ID, or halts at what it must wait for. */
+export async function createInstance(job: Job, plan: Plan): Promise<string> {
+  const { report, nova } = job
+  report.set({ resolved: { ...report.status.resolved, ...plan } })
+  // All that can be known to fail does so here, before the first thing is made.
+  const [, neededPorts, neededVolumes, userData] = await together([
+    commit(job),
+    surveyPorts(job, plan.ports),
+    surveyVolumes(job),
+    readUserData(job),
+    checkMicroversion(job, []),
+  ])
+  await poolAddress(job)
+
+  // Volumes first: Cinder fills them while the ports are made.
+  const volumes = await ensureVolumes(job, neededVolumes, plan.imageID)
+  const ports = await ensurePorts(job, neededPorts)
+  await remark(job, [...ports, ...volumes.values()])
+  awaitVolumes([...volumes.values()])
+  const microversion = await checkMicroversion(job, [...volumes.values()])
+  await report.save()
+
+  const request = instanceRequest(job, plan, { ports, volumes, userData })
+  const creating = nova.createInstance(request, microversion).catch((error) => {
+    // CAPO v0.14 gives up on a server in ERROR, so no other failure may be called that.
+    if (hasStatus(error, 400)) report.set({ instanceState: 'ERROR' })
+    throw error
+  })
+  const id = await report.attempt('createServer', creating)
+  report.event('SuccessfulCreateServer', `Created instance ${job.name} (${id}).`)
+  return id
+}
+
+/** With the finalizer and the plan stored, whatever follows can be found again and removed. */
+async function commit({ report }: Job): Promise<void> {
+  await report.setFinalizer(true)
+  await report.save()
+}
+
+async function readUserData({ spec, namespace, context }: Job): Promise<string | undefined> {
+  const name = spec.userDataRef?.name
+  if (!name) return undefined
+  const refuse = (problem: string): never =>
+    halt(blocked('InstanceCreateFailed', `The user data Secret ${namespace}/${name} ${problem}`))
+  const secret =
+    (await readSecret(context, { namespace, name })) ??
+    refuse('does not exist. Create it, with the key value.')
+  const userData = secret.base64('value') ?? refuse('has no key value. Add it.')
+  if (userData.length > LONGEST_USER_DATA) {
+    refuse(
+      `holds more than Nova's limit of ${LONGEST_USER_DATA} bytes in base64. Shorten or compress it.`,
+    )
+  }
+  return userData
+}
+
+async function checkMicroversion(job: Job, volumes: Volume[]): Promise<Microversion> {
+  const { version, neededBy } = microversionFor(job.spec, volumes)
+  const range = await job.report.attempt('read', job.session.computeVersions())
+  if (supportsMicroversion(range, version)) return version
+  return halt(
+    blocked(
+      'InstanceCreateFailed',
+      `Nova offers microversions ${range.min} to ${range.max}, and ${version} is needed for ${neededBy}. Upgrade Nova, or create this object again without that.`,
+    ),
+  )
+}

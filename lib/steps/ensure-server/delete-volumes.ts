@@ -1,0 +1,71 @@
+import { blocked, halt } from '../../engine/outcome.ts'
+import type { Volume } from '../../openstack/cinder.ts'
+import type { Instance } from '../../openstack/nova.ts'
+import type { Job } from './job.ts'
+import { label } from './ownership.ts'
+import { together } from './together.ts'
+import { claimsOnVolumes, fits, type WantedVolume, wantedVolumes } from './volumes.ts'
+
+const DELETABLE = ['available', 'error', 'error_restoring', 'error_extending', 'error_managing']
+/** States that end by themselves. */
+const PASSING =
+  /^(creating|downloading|uploading|deleting|reserved|attaching|detaching|in-use|extending|retyping|backing-up|restoring-backup)$/
+
+export interface Swept {
+  /** A volume that is not gone yet. */
+  awaited: string | undefined
+  left: string[]
+}
+
+/** Nova deletes the volumes that it attached; this sweeps the rest. `gone` are the server's instances. */
+export async function deleteVolumes(job: Job, gone: Instance[]): Promise<Swept> {
+  const wanted = job.session.has('volume') ? wantedVolumes(job) : []
+  const sorted = await together(wanted.map((each) => sortVolumes(job, each)))
+  const left = sorted.flatMap((each) => each.left)
+  const awaited: Volume[] = []
+  for (const volume of sorted.flatMap(({ own }) => own)) {
+    if (await job.report.attempt('read', isHeld(job, volume, gone))) left.push(volume)
+    else awaited.push(volume)
+  }
+
+  for (const volume of awaited.filter(({ status }) => DELETABLE.includes(status))) {
+    await job.report.attempt('deleteVolume', job.cinder.deleteVolume(volume))
+    job.report.event('SuccessfulDeleteVolume', `Deleted volume ${label(volume)}.`)
+  }
+  const stuck = awaited.find(({ status }) => !DELETABLE.includes(status) && !PASSING.test(status))
+  if (stuck) {
+    halt(
+      blocked(
+        'InstanceDeleteFailed',
+        `Volume ${label(stuck)} is in state ${stuck.status}. Have an administrator reset or delete it, or rename it to leave it behind.`,
+      ),
+    )
+  }
+  return {
+    awaited: awaited[0] && label(awaited[0]),
+    left: left.map((volume) => `volume ${label(volume)}`),
+  }
+}
+
+async function sortVolumes(
+  job: Job,
+  wanted: WantedVolume,
+): Promise<{ own: Volume[]; left: Volume[] }> {
+  const { marked, foreign, adoptable } = await claimsOnVolumes(job, wanted)
+  const fitting = adoptable.filter((volume) => fits(volume, wanted))
+  return fitting.length > 1
+    ? { own: [], left: fitting }
+    : { own: [...marked, ...fitting], left: foreign }
+}
+
+/** By another instance, or by a soft-deleted one that may yet be restored. */
+async function isHeld(job: Job, volume: Volume, gone: Instance[]): Promise<boolean> {
+  if (volume.status === 'reserved') return gone.some(({ status }) => status === 'SOFT_DELETED')
+  for (const { server_id } of volume.attachments) {
+    // With no server, it is attached to a host.
+    if (!server_id) return true
+    const user = await job.nova.instance(server_id)
+    if (user && user.status !== 'DELETED') return true
+  }
+  return false
+}

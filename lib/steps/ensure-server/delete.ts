@@ -1,0 +1,67 @@
+import { halt, type Outcome, progressing, skipped } from '../../engine/outcome.ts'
+import type { Instance } from '../../openstack/nova.ts'
+import { recordInstance } from './adopt.ts'
+import { releaseClaim } from './claim.ts'
+import { deletePorts } from './delete-ports.ts'
+import { deleteVolumes } from './delete-volumes.ts'
+import { duplicates, findInstances, isGone } from './find-instance.ts'
+import type { Job } from './job.ts'
+import { isMarkedForOthers, isRecordedByRival, label, refuseForeign, whose } from './ownership.ts'
+
+/** Only looks and removes: it creates nothing, and resolves neither image nor flavor. */
+export async function deleteServer(job: Job): Promise<Outcome> {
+  const { report } = job
+  const { own, left } = await doomedInstances(job)
+  const standing = own.filter((instance) => !isGone(instance))
+  if (standing.length > 0) return deleteInstances(job, standing)
+  if (report.status.instanceID) report.set({ ready: false, instanceState: 'DELETED' })
+
+  left.push(...(await deletePorts(job)))
+  const volumes = await deleteVolumes(job, own)
+  if (volumes.awaited)
+    return progressing('Deleting', `Waiting for volume ${volumes.awaited} to go.`)
+  left.push(...volumes.left)
+
+  await releaseClaim(job)
+  await report.setFinalizer(false)
+  if (left.length === 0) return skipped('Deleted', 'All that the server had is deleted.')
+  const message = `Not deleted, since another has or may have a claim: ${left.join(', ')}.`
+  report.event('LeftBehind', message, 'Warning')
+  return skipped('Deleted', message)
+}
+
+async function doomedInstances(job: Job): Promise<{ own: Instance[]; left: string[] }> {
+  const { recorded, marked, foreign, adoptable } = await findInstances(job)
+  const named = (instances: Instance[]): string[] =>
+    instances.map((each) => `instance ${label(each)}`)
+  if (adoptable.length > 1) halt(duplicates(job.name, adoptable))
+  if (!recorded) return { own: [...marked, ...adoptable], left: named(foreign) }
+  if (isGone(recorded)) return { own: [recorded, ...marked], left: [] }
+
+  const ownership = whose(job, recorded)
+  // Only a person knows whether the other cluster still wants it, and it must not be orphaned.
+  if (ownership === 'another cluster' && !job.owner.adopts) refuseForeign('Instance', [recorded])
+  // CAPO lets two servers of one name share an instance. It goes with the last of them.
+  const isShared = ownership === 'unmarked' && (await isRecordedByRival(job, recorded.id))
+  return isShared || isMarkedForOthers(job, recorded)
+    ? { own: marked, left: named([recorded]) }
+    : { own: [recorded, ...marked], left: [] }
+}
+
+async function deleteInstances(job: Job, instances: Instance[]): Promise<Outcome> {
+  const { nova, report } = job
+  const [first] = instances
+  if (first && !report.status.instanceID) {
+    // Once it is gone, nothing else shows which ports were its own, or that no namesake is.
+    await recordInstance(job, first)
+    await report.save()
+  }
+  for (const instance of instances) {
+    if (instance['OS-EXT-STS:task_state'] === 'deleting') continue
+    await report.attempt('deleteServer', nova.deleteInstance(instance))
+    report.event('SuccessfulDeleteServer', `Deleted instance ${label(instance)}.`)
+  }
+  report.set({ ready: false })
+  const ids = instances.map(({ id }) => id).join(', ')
+  return progressing('Deleting', `Waiting for Nova to delete instance ${ids}.`)
+}

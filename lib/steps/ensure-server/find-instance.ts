@@ -1,0 +1,56 @@
+import { blocked, type Outcome } from '../../engine/outcome.ts'
+import type { Instance } from '../../openstack/nova.ts'
+import type { Job } from './job.ts'
+import { type Claims, idsOf, isRecordedByRival, sortClaims, whose } from './ownership.ts'
+
+export interface FoundInstances extends Claims<Instance> {
+  /** The one with the recorded ID, whatever its mark. The claims are on the others. */
+  recorded: Instance | undefined
+}
+
+/** One listing shows both the recorded instance and any twin of it. */
+export function findInstances(job: Job): Promise<FoundInstances> {
+  return job.report.attempt('read', search(job))
+}
+
+export function isGone({ status }: Instance): boolean {
+  return status === 'DELETED' || status === 'SOFT_DELETED'
+}
+
+export function duplicates(name: string, instances: readonly Instance[]): Outcome {
+  return blocked(
+    'DuplicateServerNames',
+    `${instances.length} instances are named ${name}: ${idsOf(instances)}. Delete or rename all but this server's.`,
+  )
+}
+
+async function search(job: Job): Promise<FoundInstances> {
+  const { nova, recordedInstanceId: id } = job
+  const namesakes = await nova.instancesNamed(job.name)
+  const others = namesakes.filter((each) => each.id !== id && !isGone(each))
+  if (!id) {
+    const claims = await sortClaims(job, others, (unmarked) => mayAdopt(job, unmarked))
+    return { ...claims, recorded: undefined }
+  }
+  return {
+    // It is not listed if it was renamed or soft-deleted.
+    recorded: namesakes.find((each) => each.id === id) ?? (await nova.instance(id)),
+    marked: others.filter((each) => whose(job, each) === 'ours'),
+    foreign: [],
+    adoptable: [],
+  }
+}
+
+/** Its ports can tell whose it is before anybody has recorded the instance itself. */
+async function mayAdopt(job: Job, { id }: Instance): Promise<boolean> {
+  if (await isRecordedByRival(job, id)) return false
+  const attached = await job.neutron.ports({ device_id: id })
+  const ownIds = job.report.status.resources?.ports?.map((port) => port.id) ?? []
+  if (attached.some((port) => ownIds.includes(port.id))) return true
+  if (attached.length > 0 && ownIds.length > 0) return false
+  for (const port of attached) {
+    if (whose(job, port) === 'another object') return false
+    if (await isRecordedByRival(job, port.id)) return false
+  }
+  return true
+}

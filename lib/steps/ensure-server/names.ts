@@ -1,0 +1,21 @@
+// CAPO's names. They are all that either side needs to continue the other's work.
+
+export const CLAIM_SUFFIX = '-floating-ip-address'
+export const CLAIM_FINALIZER = 'openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim'
+export const ROOT_DEVICE = 'root'
+
+export function portName(
+  server: string,
+  port: { nameSuffix?: string | undefined },
+  index: number,
+): string {
+  return `${server}-${port.nameSuffix || index}`
+}
+
+export function volumeName(server: string, device: string): string {
+  return `${server}-${device}`
+}
+
+export function volumeDescription(server: string, device: string): string {
+  return `${device === ROOT_DEVICE ? 'Root volume' : 'Additional block device'} for ${server}`
+}

@@ -1,0 +1,82 @@
+import * as z from 'zod'
+import { blocked, halt, progressing } from '../../engine/outcome.ts'
+import { findCondition, isTrue } from '../../kube/conditions.ts'
+import { kinds } from '../../kube/kinds.ts'
+import type { ResolvedPort } from '../shared/capo/server.ts'
+import type { Job } from './job.ts'
+import { noMatch, onlyMatch } from './matches.ts'
+import { imageSchema } from './objects.ts'
+import { resolvePorts } from './resolve-ports.ts'
+import { together } from './together.ts'
+
+/** The spec with IDs in place of names: `status.resolved`, complete. */
+export interface Plan {
+  imageID: string
+  flavorID: string
+  serverGroupID: string | undefined
+  ports: ResolvedPort[]
+}
+
+const FINAL_IMAGE_REASONS = ['InvalidConfiguration', 'UnrecoverableError']
+const glanceImage = z.object({ id: z.string(), name: z.string().nullable() })
+
+/** Only reads. What the status already holds is never worked out again. */
+export async function resolvePlan(job: Job): Promise<Plan> {
+  const { imageRef, id } = job.spec.image
+  const known = job.report.status.resolved ?? {}
+  // First, since an Image can take minutes, and the cloud need not be asked all the while.
+  const givenImage = known.imageID || id || (imageRef && (await idOfImage(job, imageRef.name)))
+  const [imageID, flavorID, serverGroupID, ports] = await job.report.attempt(
+    'resolve',
+    together([
+      givenImage || findImage(job),
+      known.flavorID || job.spec.flavorID || findFlavor(job),
+      known.serverGroupID || job.spec.serverGroup?.id || findServerGroup(job),
+      known.ports?.length ? known.ports : resolvePorts(job),
+    ]),
+  )
+  return { imageID, flavorID, serverGroupID, ports }
+}
+
+async function idOfImage({ namespace, context }: Job, name: string): Promise<string> {
+  const image = await context.kube.get(kinds.image, { namespace, name }, imageSchema)
+  if (!image) halt(progressing('WaitingForImage', `Waiting for Image ${name} to be created.`))
+  const { id, conditions } = image.status
+  if (id && isTrue(conditions, 'Available')) return id
+
+  const {
+    reason = '',
+    message,
+    observedGeneration,
+  } = findCondition(conditions, 'Progressing') ?? {}
+  if (observedGeneration === image.metadata.generation && FINAL_IMAGE_REASONS.includes(reason)) {
+    halt(
+      blocked(
+        'DependencyFailed',
+        `Image ${name} has failed; correct or replace it. It says: ${message || reason}`,
+      ),
+    )
+  }
+  return halt(progressing('WaitingForImage', `Waiting for Image ${name} to become Available.`))
+}
+
+async function findImage({ spec, session }: Job): Promise<string> {
+  const { name, tags } = spec.image.filter ?? {}
+  const query = { name: name || undefined, tag: tags }
+  const images = await session.image.list(['images'], 'images', glanceImage, { query })
+  // Glance may ignore case, and reads a name such as `in:a,b` as an operator.
+  const exact = images.filter((image) => !name || image.name === name)
+  return onlyMatch(exact, 'image', { path: 'spec.image', reference: spec.image }).id
+}
+
+async function findFlavor({ spec, nova }: Job): Promise<string> {
+  const flavor = (await nova.flavors()).find(({ name }) => name === spec.flavor)
+  return flavor?.id ?? noMatch('flavor', { path: 'spec.flavor', reference: spec.flavor })
+}
+
+async function findServerGroup({ spec, nova }: Job): Promise<string | undefined> {
+  const reference = spec.serverGroup
+  if (!reference) return undefined
+  const groups = (await nova.serverGroups()).filter(({ name }) => name === reference.filter?.name)
+  return onlyMatch(groups, 'server group', { path: 'spec.serverGroup', reference }).id
+}

@@ -1,0 +1,141 @@
+import { blocked, halt, progressing } from '../../engine/outcome.ts'
+import type { NewVolume, Volume } from '../../openstack/cinder.ts'
+import { SERVER_FINALIZER } from '../shared/capo/labels.ts'
+import { markOf, OWNER_KEY } from '../shared/capo/owner.ts'
+import type { VolumeOptions } from '../shared/capo/server.ts'
+import type { Job } from './job.ts'
+import { ROOT_DEVICE, volumeDescription, volumeName } from './names.ts'
+import { type Claims, idsOf, label, refuseForeign, sortClaims } from './ownership.ts'
+import { together } from './together.ts'
+
+export interface WantedVolume {
+  /** `root`, or the name of an additional device. */
+  device: string
+  request: NewVolume
+}
+
+export interface NeededVolume extends WantedVolume {
+  existing: Volume | undefined
+}
+
+const TAKEN = ['reserved', 'attaching', 'in-use', 'detaching']
+
+/** The root volume first. A `Local` device has none. */
+export function wantedVolumes({ name, spec, owner }: Job): WantedVolume[] {
+  const wanted = (device: string, size: number, options: VolumeOptions = {}): WantedVolume => {
+    const zone = options.availabilityZone
+    const request = {
+      name: volumeName(name, device),
+      description: volumeDescription(name, device),
+      size,
+      metadata: { [OWNER_KEY]: markOf(owner) },
+      volume_type: options.type || undefined,
+      availability_zone:
+        (zone?.from === 'Machine' ? spec.availabilityZone : zone?.name) || undefined,
+    }
+    return { device, request }
+  }
+  const { rootVolume, additionalBlockDevices = [] } = spec
+  return [
+    ...(rootVolume ? [wanted(ROOT_DEVICE, rootVolume.sizeGiB, rootVolume)] : []),
+    ...additionalBlockDevices
+      .filter(({ storage }) => storage.type === 'Volume')
+      .map((device) => wanted(device.name, device.sizeGiB, device.storage.volume)),
+  ]
+}
+
+export async function claimsOnVolumes(
+  job: Job,
+  { request }: WantedVolume,
+): Promise<Claims<Volume>> {
+  const namesakes = await job.report.attempt('read', job.cinder.volumesNamed(request.name))
+  return sortClaims(
+    job,
+    namesakes,
+    async (volume) => !TAKEN.includes(volume.status) && !(await isAwaitedByRival(job)),
+  )
+}
+
+/** A name alone does not make it CAPO's work, and whatever is adopted is deleted with the server. */
+export function fits(volume: Volume, { request }: WantedVolume): boolean {
+  return volume.size === request.size && volume.description === request.description
+}
+
+/** Only reads, and halts if a volume cannot be had. */
+export function surveyVolumes(job: Job): Promise<NeededVolume[]> {
+  return together(
+    wantedVolumes(job).map(async (wanted) => ({ ...wanted, existing: await choose(job, wanted) })),
+  )
+}
+
+/** Creates those that are missing, and resolves to all of them by device. */
+export async function ensureVolumes(
+  { cinder, report }: Job,
+  needed: NeededVolume[],
+  imageId: string,
+): Promise<Map<string, Volume>> {
+  const volumes = new Map<string, Volume>()
+  for (const { device, request, existing } of needed) {
+    const fields = { ...request, imageRef: device === ROOT_DEVICE ? imageId : undefined }
+    const volume = existing ?? (await report.attempt('createVolume', cinder.createVolume(fields)))
+    if (!existing) report.event('SuccessfulCreateVolume', `Created volume ${label(volume)}.`)
+    volumes.set(device, volume)
+  }
+  return volumes
+}
+
+/** Halts until Nova can attach them all. */
+export function awaitVolumes(volumes: Volume[]): void {
+  const stuck = volumes.find(({ status }) => status.startsWith('error') || status === 'in-use')
+  if (stuck) {
+    const remedy =
+      stuck.status === 'in-use'
+        ? 'Detach it.'
+        : "Find the cause in Cinder's messages, then delete the volume to have it made again."
+    halt(
+      blocked(
+        'InstanceCreateFailed',
+        `Volume ${label(stuck)} is in state ${stuck.status}. ${remedy}`,
+      ),
+    )
+  }
+  const pending = volumes.find(({ status }) => status !== 'available')
+  if (pending) {
+    halt(
+      progressing('WaitingForVolume', `Waiting for volume ${label(pending)} to become available.`),
+    )
+  }
+}
+
+async function choose(job: Job, wanted: WantedVolume): Promise<Volume | undefined> {
+  const { marked, foreign, adoptable } = await claimsOnVolumes(job, wanted)
+  refuseForeign('Volume', foreign)
+  const { name, size, description } = wanted.request
+  const refuse = (message: string): never => halt(blocked('InstanceCreateFailed', message))
+  if (adoptable.length > 1) {
+    refuse(
+      `${adoptable.length} volumes are named ${name}: ${idsOf(adoptable)}. Delete or rename all but one.`,
+    )
+  }
+  const volume = marked[0] ?? adoptable[0]
+  if (volume && volume.size !== size) {
+    refuse(`Volume ${label(volume)} has ${volume.size} GiB, not ${size}. Rename or delete it.`)
+  }
+  if (adoptable[0] && !fits(adoptable[0], wanted)) {
+    refuse(
+      `Volume ${label(adoptable[0])} was not made for this server. Rename it or, to have it used and then deleted with the server, describe it as "${description}".`,
+    )
+  }
+  return volume
+}
+
+/** No status records volumes, so an unmarked one may be that of a namesake with no instance yet. */
+async function isAwaitedByRival(job: Job): Promise<boolean> {
+  return (await job.rivals()).some(
+    ({ metadata, status }) =>
+      metadata.name === job.name &&
+      metadata.finalizers.includes(SERVER_FINALIZER) &&
+      !metadata.deletionTimestamp &&
+      !status.instanceID,
+  )
+}

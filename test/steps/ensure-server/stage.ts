@@ -1,0 +1,124 @@
+import { expect, onTestFinished } from 'vitest'
+import { findCondition } from '../../../lib/kube/conditions.ts'
+import { kinds } from '../../../lib/kube/kinds.ts'
+import { startCloudSimulator } from '../../../lib/local/cloud/simulator.ts'
+import { secret } from '../../../lib/local/demo/arrange.ts'
+import { openStackServer } from '../../../lib/local/demo/scenes/ensure-server.ts'
+import { IDENTITY_REF } from '../../../lib/local/demo/scenes/hosted-cluster.ts'
+import { step } from '../../../lib/steps/ensure-server/step.ts'
+import { SERVER_FINALIZER } from '../../../lib/steps/shared/capo/labels.ts'
+import { testClock } from '../../support/clock.ts'
+import { EMPTY_INVENTORY } from '../../support/cloud.ts'
+import { freshNamespace } from '../../support/cluster.ts'
+import { harness } from '../../support/harness.ts'
+
+export const SERVER = kinds.openStackServer
+export const FINALIZED = { finalizers: [SERVER_FINALIZER] }
+export const POOL = {
+  apiGroup: 'infrastructure.cluster.x-k8s.io',
+  kind: 'OpenStackFloatingIPPool',
+  name: 'public',
+}
+
+/** The step in `sole` mode and a simulated cloud, on one clock. Stop the cloud after. */
+export async function openStage({ settings = {}, ...options } = {}) {
+  const clock = testClock()
+  const cloud = await startCloudSimulator({ clock, ...settings })
+  const pawl = await harness(step, { mode: 'sole', clock, ...options })
+  const credentials = (namespace) =>
+    secret(namespace, IDENTITY_REF.name, { 'clouds.yaml': cloud.cloudsYaml })
+  await pawl.arrange(credentials(pawl.namespace))
+
+  return {
+    pawl,
+    cloud,
+    credentials,
+    server: (spec = {}, options = {}) => createServer(pawl, spec, options),
+    /** A second namespace with the same credentials. */
+    async neighbour() {
+      const namespace = await freshNamespace(pawl.admin)
+      await pawl.arrange(credentials(namespace))
+      return namespace
+    },
+    /** The bodies of the creates sent to `/servers`, `/ports` and so on. */
+    posted: (path) => cloud.requestsTo({ method: 'POST', path }).map(({ body }) => body),
+    /** Every request that could change the cloud, as `METHOD /path`. */
+    changes: () =>
+      cloud.requests
+        .filter(({ method, path }) => method !== 'GET' && path !== '/auth/tokens')
+        .map(({ method, path }) => `${method} ${path}`),
+    expectEmpty: () => expect(cloud.inventory()).toEqual(EMPTY_INVENTORY),
+  }
+}
+
+/** `openStage` for the length of one test. */
+export async function stage(options = {}) {
+  const opened = await openStage(options)
+  onTestFinished(() => opened.cloud.stop())
+  return opened
+}
+
+/** Applies an OpenStackServer, and gives what a test does with one. */
+export async function createServer(
+  pawl,
+  spec,
+  { name = 'web', namespace = pawl.namespace, metadata = {}, status = undefined } = {},
+) {
+  const ref = { namespace, name }
+  await pawl.arrange({ ...openStackServer(ref, spec, metadata), status })
+  const stored = () => pawl.read(SERVER, ref)
+  const markDeleted = async () => pawl.admin.delete(SERVER, await stored())
+  return {
+    ref,
+    stored,
+    markDeleted,
+    look: (intercept?) => pawl.look(ref, intercept),
+    settle: (tick?) => pawl.settle(ref, tick),
+    status: async () => (await stored()).status,
+    condition: async (type) => findCondition((await stored()).status?.conditions, type),
+    patch: (patch) => pawl.admin.mergePatch(SERVER, ref, patch),
+    /** Each as `<type> <reason>`, sorted. */
+    events: async () =>
+      (await pawl.events(namespace))
+        .filter(({ involvedObject }) => involvedObject.name === name)
+        .map(({ type, reason }) => `${type} ${reason}`)
+        .sort(),
+    /** Deletes the object, and expects the step to let it go. */
+    async remove() {
+      await markDeleted()
+      const looked = await pawl.settle(ref)
+      expect(await stored(), looked.message).toBeUndefined()
+      return looked
+    },
+  }
+}
+
+/** The mark that this cluster gives to what it makes for `ref`. */
+export async function markFor(pawl, { namespace, name }) {
+  const system = await pawl.read(kinds.namespace, { namespace: '', name: 'kube-system' })
+  return `${system.metadata.uid}/${namespace}/${name}`
+}
+
+export function capiCluster(namespace, paused = false) {
+  const metadata = { namespace, name: 'harbor' }
+  return { apiVersion: 'cluster.x-k8s.io/v1beta2', kind: 'Cluster', metadata, spec: { paused } }
+}
+
+/** Plays the pool's controller. Does nothing until the claim exists. */
+export async function answerClaim(pawl, { namespace, name: server }, address) {
+  const name = `${server}-floating-ip-address`
+  const claim = await pawl.read(kinds.ipAddressClaim, { namespace, name })
+  if (!claim || claim.status?.addressRef) return
+  await pawl.admin.apply(kinds.ipAddress, {
+    metadata: { namespace, name },
+    spec: { address, prefix: 32, claimRef: { name }, poolRef: POOL },
+  })
+  await pawl.admin.updateStatus(kinds.ipAddressClaim, claim, { addressRef: { name } })
+}
+
+/** Whether the installed CRD is CAPO v0.14's. The stand-in takes either schema. */
+export async function hasOldSchema(pawl) {
+  const name = `${SERVER.plural}.${SERVER.group}`
+  const crd = await pawl.read(kinds.crd, { namespace: '', name })
+  return JSON.stringify(crd.spec).includes('"disablePortSecurity"')
+}
