@@ -1,0 +1,151 @@
+import { expect, it } from 'vitest'
+import { blocked } from '../../lib/engine/outcome.ts'
+import { recordRef } from '../../lib/engine/record.ts'
+import { createSweepWorker, startSweep } from '../../lib/engine/sweep/sweep.ts'
+import { kinds } from '../../lib/kube/kinds.ts'
+import { DONE, probe } from './probe.ts'
+
+const EVERY_SECONDS = 300
+const ROUNDS = 12
+
+async function sweeping({ pageSize = undefined, intercept = undefined } = {}) {
+  const t = await probe()
+  const sweeper = {
+    fleet: t.fleet,
+    engine: { ...t.engine, intercept },
+    declarations: [t.declaration],
+    pageSize,
+  }
+  const worker = createSweepWorker(sweeper)
+  /** One whole sweep, with its continuations. */
+  const sweep = async (round = 0) => {
+    t.taken()
+    await startSweep(sweeper, { time: round * EVERY_SECONDS * 1000, everySeconds: EVERY_SECONDS })
+    const [hints, reports] = [[], []]
+    for (let sent = t.taken(); sent.length > 0; sent = t.taken()) {
+      hints.push(...sent.filter(({ queue }) => queue !== 'sweep'))
+      const parts = sent.filter(({ queue }) => queue === 'sweep').map((each) => t.delivery(each))
+      reports.push(...(await worker(parts, t.clock.now() + 120_000)).reports)
+    }
+    return { names: hints.map(({ body }) => body.key.name.split('-').at(-1)), hints, reports }
+  }
+  /** What two sweeps in a row both enqueue is due for some other reason than its slice. */
+  const due = async () => {
+    const [first, second] = [await sweep(0), await sweep(1)]
+    return first.names.filter((name) => second.names.includes(name))
+  }
+  const remove = async (ref) => t.admin.delete(kinds.machine, await t.read(kinds.machine, ref))
+  const setState = (ref, status) =>
+    t.admin.mergePatch(kinds.reconciliation, recordRef(t.keyOf(ref)), { status })
+  const inSeconds = (seconds) => new Date(t.clock.now() + seconds * 1000).toISOString()
+  return { ...t, sweep, due, remove, setState, inSeconds }
+}
+
+it('guarantee 1: with no event at all, the sweep converges', async () => {
+  const t = await sweeping()
+  await t.a(...(await t.sweep()).hints.map((each) => t.delivery(each)))
+  expect((await t.state()).phase).toBe('Available')
+})
+
+it('rule 9: it enqueues what is new, changed, steered anew, deleting, overdue or past its hold', async () => {
+  const t = await sweeping()
+  const refs = { 0: t.target }
+  for (const name of [
+    'settled',
+    'waiting',
+    'held',
+    'overdue',
+    'expired',
+    'deleting',
+    'annotated',
+  ]) {
+    refs[name] = await t.addTarget(name)
+    t.script.behave = async () =>
+      ['waiting', 'overdue'].includes(name) ? blocked('Waiting', 'Waiting.') : DONE
+    await t.look(refs[name])
+  }
+  await t.look(t.target)
+  await t.edit()
+  await t.addTarget('new')
+  await t.setState(refs.held, { hold: { run: 'r', until: t.inSeconds(5), dirty: false } })
+  await t.setState(refs.expired, { hold: { run: 'r', until: t.inSeconds(-1), dirty: false } })
+  await t.setState(refs.overdue, { timer: { due: t.inSeconds(-61) } })
+  await t.admin.mergePatch(kinds.machine, refs.annotated, {
+    metadata: { annotations: { 'pawl.dev/manage': 'true' } },
+  })
+  await t.admin.mergePatch(kinds.machine, refs.deleting, {
+    metadata: { finalizers: ['a.example/b'] },
+  })
+  await t.remove(refs.deleting)
+  expect(await t.due()).toEqual(['0', 'annotated', 'deleting', 'expired', 'new', 'overdue'])
+})
+
+it('rule 9: each settled object comes up once in a resync period, and the sweep writes nothing', async () => {
+  const t = await sweeping()
+  await t.look(t.target)
+  for (const index of [1, 2, 3, 4]) await t.look(await t.addTarget(index))
+  t.requests.length = 0
+  const names = []
+  for (let round = 5; round < 5 + ROUNDS; round++) names.push(...(await t.sweep(round)).names)
+  expect(names.sort()).toEqual(['0', '1', '2', '3', '4'])
+  expect(new Set(t.requests.map(({ method }) => method))).toEqual(new Set(['GET']))
+  expect(t.requests.find(({ path }) => path.includes('/machines')).accept).toContain(
+    'PartialObjectMetadataList',
+  )
+})
+
+it('rule 7: it removes the record of a target that is gone, unless it is held', async () => {
+  const t = await sweeping()
+  await t.look(t.target)
+  await t.remove(t.target)
+  await t.setState(t.target, { hold: { run: 'r', until: t.inSeconds(5), dirty: false } })
+  await t.sweep()
+  expect(await t.record(t.target)).toBeDefined()
+  t.clock.advance(5)
+  expect((await t.sweep()).reports).toMatchObject([{ removed: 1 }])
+  expect(await t.record(t.target)).toBeUndefined()
+})
+
+it('rule 7: it keeps a record that changed after it was read', async () => {
+  const t = await sweeping({
+    async intercept({ kind }, perform) {
+      if (kind === 'record') await t.look(await t.addTarget(0))
+      return perform()
+    },
+  })
+  await t.look(t.target)
+  await t.remove(t.target)
+  expect((await t.sweep()).reports).toMatchObject([{ removed: 0, failedSteps: [] }])
+  expect((await t.state()).phase).toBe('Available')
+})
+
+it('a listing that outlasts the time limit goes on where it stopped, and misses no target or orphan', async () => {
+  const t = await sweeping({
+    pageSize: 2,
+    intercept({ kind }, perform) {
+      if (kind === 'send') t.clock.advance(80)
+      return perform()
+    },
+  })
+  const refs = await Promise.all([1, 2, 3, 4, 5, 6, 7].map(t.addTarget))
+  const orphans = [refs[1], refs[6]]
+  for (const ref of orphans) {
+    await t.look(ref)
+    await t.remove(ref)
+  }
+  const { names, reports } = await t.sweep()
+  expect(names).toEqual(['0', '1', '3', '4', '5', '6'])
+  expect(reports.map(({ isFinished }) => isFinished)).toEqual([false, false, true])
+  expect(await Promise.all(orphans.map(t.record))).toEqual([undefined, undefined])
+})
+
+it('a step that may not list is reported, and is no dead letter', async () => {
+  const t = await sweeping()
+  t.cluster.steps[t.declaration.name].namespaces = ['default']
+  expect((await t.sweep()).reports).toMatchObject([
+    { reached: true, failedSteps: [t.declaration.name] },
+  ])
+  expect(t.logs.find(({ msg }) => msg === 'sweep failed').message).toContain(
+    'may not list machines',
+  )
+})

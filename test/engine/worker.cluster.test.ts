@@ -1,0 +1,257 @@
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { toCluster } from '../../lib/config/cluster.ts'
+import { envelope } from '../../lib/engine/message.ts'
+import { runKey } from '../../lib/engine/run.ts'
+import { NetworkError } from '../../lib/http/errors.ts'
+import { apiGroup, kinds } from '../../lib/kube/kinds.ts'
+import { kubeObject } from '../../lib/kube/objects.ts'
+import { listen } from '../../lib/local/listen.ts'
+import { until } from '../support/cluster.ts'
+import { DONE, latch, probe, shapes } from './probe.ts'
+
+/** A fleet with a second cluster, whose API server is `listener`. */
+async function withOther(t, listener) {
+  const server = await listen(listener)
+  onTestFinished(server.close)
+  const access = { ...t.access, cluster: { server: server.url } }
+  const other = toCluster({ ...t.cluster, name: 'other', access, allowLoopback: true })
+  const fleet = { ...t.fleet, cluster: async (name) => (name === 'other' ? other : t.cluster) }
+  const hint = (extra?) =>
+    t.delivery(envelope({ ...t.keyOf(t.target), cluster: 'other' }, 0, extra))
+  return { worker: t.newWorker(t.engine, fleet), hint }
+}
+
+describe('guarantee 8: clusters are isolated', () => {
+  it('one that hangs delays no other, and is then put off without being called', async () => {
+    const t = await probe()
+    const hung = []
+    const { worker, hint } = await withOther(t, (request) => hung.push(request))
+    const batch = worker(hint(), t.hint())
+    await until(async () => hung.length > 0 && (await t.state())?.phase === 'Available')
+    t.clock.advance(10)
+    hung[0].destroy()
+    expect((await batch).failed).toEqual([])
+
+    t.taken()
+    await worker(hint())
+    expect([hung.length, shapes(t.taken())]).toEqual([1, ['retry+1']])
+  })
+})
+
+describe('guarantee 9: dead letters are for poison only', () => {
+  it('an unreadable or newer message fails alone', async () => {
+    const t = await probe()
+    const key = t.keyOf(t.target)
+    const bad = [
+      { id: 'text', body: 'hunter2-not-json', receiveCount: 1 },
+      t.delivery({ body: { v: 1, key: { ...key, name: '../secrets' } } }),
+      t.delivery({ body: { v: 1, key: { ...key, step: 'another' } } }),
+      t.delivery({ body: { v: 2, anything: true } }),
+    ]
+    const { failed } = await t.a(...bad, t.hint())
+    expect(failed).toEqual(bad.map(({ id }) => id))
+    expect((await t.state()).phase).toBe('Available')
+    expect(JSON.stringify(t.logs)).not.toContain('hunter2')
+  })
+
+  it('an API server outage is retried by new messages, with growing delays, and then left to the sweep', async () => {
+    const t = await probe()
+    const { worker, hint } = await withOther(t, (_request, response) =>
+      response.writeHead(503).end(),
+    )
+    const delays = []
+    for (let next = hint(); next; ) {
+      expect((await worker(next)).failed).toEqual([])
+      const [sent] = t.taken()
+      delays.push(...(sent ? [sent.delaySeconds] : []))
+      next = sent && t.delivery(sent)
+    }
+    expect(delays).toHaveLength(10)
+    expect(delays).toEqual(delays.toSorted((a, b) => a - b))
+    expect(delays.at(-1)).toBeGreaterThanOrEqual(225)
+  })
+
+  it('a refused send brings the message back, until the next failure would make it a dead letter', async () => {
+    const t = await probe()
+    t.script.behave = () => Promise.reject(new Error('again'))
+    const worker = t.newWorker({
+      ...t.engine,
+      queue: { send: () => Promise.reject(new Error('SQS is down')) },
+    })
+    const first = t.hint()
+    expect((await worker(first)).failed).toEqual([first.id])
+    expect((await worker({ ...first, receiveCount: 5 })).failed).toEqual([])
+  })
+
+  it('configuration that cannot be read puts the message off', async () => {
+    const t = await probe()
+    const worker = t.newWorker(t.engine, {
+      cluster: () => Promise.reject(new NetworkError('SSM', { sent: true })),
+    })
+    expect((await worker(t.hint())).failed).toEqual([])
+    expect(shapes(t.taken())).toEqual(['retry+1'])
+  })
+
+  it.each([{ cluster: 'left' }, { namespace: 'elsewhere' }])(
+    'a key that is not configured (%o) is dropped with one line',
+    async (part) => {
+      const t = await probe()
+      const { failed } = await t.a(t.delivery(envelope({ ...t.keyOf(t.target), ...part }, 0)))
+      expect([failed, t.sent, t.requests, t.logs.map(({ msg }) => msg)]).toEqual([
+        [],
+        [],
+        [],
+        ['dropped: not configured'],
+      ])
+    },
+  )
+})
+
+it('rule 10: a key with no name wakes every target in its namespace', async () => {
+  const t = await probe()
+  const second = await t.addTarget(1)
+  await t.a(t.hint({ namespace: t.namespace, name: '' }))
+  expect(t.taken().map(({ body }) => body.key)).toEqual([t.keyOf(t.target), t.keyOf(second)])
+})
+
+describe('modes', () => {
+  const statusEventAndLabel = async (target, { kube }) => {
+    await kube.updateStatus(kinds.machine, target, { phase: 'Running' })
+    await kube.event(target, { type: 'Normal', reason: 'Seen', message: 'Seen.' })
+    await kube.mergePatch(kinds.machine, target.metadata, { metadata: { labels: { a: 'b' } } })
+    return DONE
+  }
+
+  it('beside writes, and logs each write and the run under one id', async () => {
+    const t = await probe()
+    t.script.behave = statusEventAndLabel
+    expect((await t.look(t.target)).writes).toHaveLength(3)
+    expect(await t.events(t.namespace)).toMatchObject([
+      { source: { component: 'pawl' }, reportingComponent: 'pawl' },
+    ])
+    expect(t.logs.map(({ msg }) => msg)).toEqual(['write', 'write', 'write', 'run'])
+    expect(t.logs[3]).toMatchObject({
+      key: expect.stringContaining(t.target.name),
+      run: t.logs[0].run,
+      phase: 'Available',
+      durationMs: 0,
+    })
+  })
+
+  it('observe passes over status and Events, stops at a change, and writes only its record', async () => {
+    const t = await probe({ mode: 'observe' })
+    t.script.behave = statusEventAndLabel
+    expect(await t.look(t.target)).toMatchObject({
+      phase: 'Blocked',
+      reason: 'WouldWrite',
+      writes: [],
+    })
+    const written = t.requests.filter(({ method }) => method !== 'GET')
+    expect(written.map(({ path }) => path.includes('/reconciliations'))).toEqual([true, true])
+  })
+
+  it('a dry run needs no record and writes nothing, whatever the mode', async () => {
+    const t = await probe({ mode: 'sole' })
+    t.script.behave = statusEventAndLabel
+    const request = {
+      step: t.step,
+      cluster: t.cluster,
+      settings: { mode: 'sole', params: {} },
+      key: t.keyOf(t.target),
+    }
+    const { outcome, withheld } = await runKey(
+      { ...request, trigger: { kind: 'manual' }, dryRun: true },
+      t.engine,
+    )
+    expect([outcome.reason, withheld.verb]).toEqual(['WouldWrite', 'patch'])
+    expect(t.requests.map(({ method }) => method)).toEqual(['GET'])
+  })
+
+  it('a paused object or step is not looked at', async () => {
+    const t = await probe()
+    const pause = (value) =>
+      t.admin.mergePatch(kinds.machine, t.target, {
+        metadata: { annotations: { 'pawl.dev/paused': value } },
+      })
+    await pause('true')
+    expect(await t.look(t.target)).toMatchObject({ phase: 'Blocked', reason: 'Paused' })
+    await pause(null)
+    t.cluster.steps[t.declaration.name].paused = true
+    expect((await t.look(t.target)).message).toContain('fleet.yaml')
+    expect(t.script.runs).toBe(0)
+  })
+})
+
+describe('what a step throws', () => {
+  it('a missing right is Blocked, and named', async () => {
+    const t = await probe()
+    t.script.behave = (_target, { kube }) => kube.get(kinds.secret, t.target, kubeObject)
+    expect(await t.look(t.target)).toMatchObject({
+      phase: 'Blocked',
+      reason: 'Forbidden',
+      message: expect.stringContaining(`may not get secrets in namespace ${t.namespace}`),
+    })
+  })
+
+  it('a missing CRD is Blocked, and named', async () => {
+    const absent = apiGroup('absent.example.com', 'v1')('Gadget', 'gadgets')
+    const t = await probe({
+      editGrants: (all) => [
+        ...all,
+        { namespace: '', group: absent.group, resource: 'gadgets', verbs: ['get'] },
+      ],
+    })
+    t.script.behave = (_target, { kube }) => kube.get(absent, t.target, kubeObject)
+    expect(await t.look(t.target)).toMatchObject({
+      reason: 'MissingCRD',
+      message: expect.stringContaining('gadgets.absent.example.com'),
+    })
+  })
+
+  it('no right to the record is Blocked, and starts no chain', async () => {
+    const t = await probe({
+      editGrants: (all) => all.filter(({ resource }) => resource !== 'reconciliations'),
+    })
+    expect(await t.look(t.target)).toMatchObject({
+      reason: 'Forbidden',
+      message: expect.stringContaining('reconciliations.pawl.dev'),
+    })
+    expect([t.script.runs, t.sent]).toEqual([0, []])
+  })
+
+  it('shows no secret', async () => {
+    const t = await probe()
+    t.script.behave = async (target, { kube, redactor, log }) => {
+      redactor.add('marked-password')
+      const message = `marked-password ${Buffer.from('marked-password').toString('base64')} ${t.access.user.token}`
+      log.info(message, { message })
+      await kube.updateStatus(kinds.machine, target, { errorMessage: message })
+      await kube.event(target, { type: 'Warning', reason: 'Failed', message })
+      throw new Error(message)
+    }
+    expect((await t.look(t.target)).message).toBe('[redacted] [redacted] [redacted]')
+    await t.expectNoLeak(t.target, ['marked-password'])
+  })
+
+  it('a step that never returns is given up at its limit, or when the process must stop', async () => {
+    const t = await probe({ timeoutSeconds: 1 })
+    const inside = latch()
+    t.script.behave = () => new Promise(() => {})
+    expect((await t.look(t.target)).message).toContain('time limit')
+
+    await t.edit()
+    t.cluster.steps[t.declaration.name].timeoutSeconds = 40
+    const cancel = new AbortController()
+    t.script.behave = (_target, context) =>
+      t.create(context).then(() => new Promise(() => inside.open()))
+    const running = t.newWorker({ ...t.engine, cancel: cancel.signal })(t.hint())
+    await inside.opened
+    cancel.abort()
+    await running
+    expect(await t.state()).toMatchObject({
+      phase: 'Retrying',
+      message: 'The process was asked to stop.',
+    })
+    expect(await t.state()).not.toHaveProperty('hold')
+  })
+})
