@@ -14,6 +14,8 @@ function tier(name: string, seconds: number, globalSetup: string[] = []) {
 export default defineConfig({
   test: {
     maxWorkers: 3,
+    // No test mocks a module, and loading them afresh for each file would take most of the time.
+    isolate: false,
     env: {
       AWS_ACCESS_KEY_ID: 'local',
       AWS_SECRET_ACCESS_KEY: 'local',
