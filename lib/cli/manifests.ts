@@ -1,21 +1,43 @@
 import { stringify } from 'yaml'
+import { forwarderManifests } from '../../infra/cluster/forwarder.ts'
 import { baseManifests, type ConfiguredStep, stepManifests } from '../../infra/cluster/manifests.ts'
 import { InputError } from '../base/errors.ts'
 import { clusterConfig, readFleetFile } from '../config/fleet-file.ts'
-import { declarationOf } from '../steps/index.ts'
+import type { TypedManifest } from '../kube/objects.ts'
+import { declarationOf, declarations } from '../steps/index.ts'
+import { readForwarderScript } from './forwarder-script.ts'
 import type { Terminal } from './terminal.ts'
 
 export interface ManifestsFlags {
   config?: string
   cluster?: string
+  url?: string
+  image?: string
 }
 
 export async function printManifests(flags: ManifestsFlags, terminal: Terminal): Promise<void> {
   const steps = await configuredSteps(flags)
-  const manifests = [...baseManifests, ...stepManifests(steps ?? [])]
+  const manifests = [
+    ...baseManifests,
+    ...stepManifests(steps ?? []),
+    ...(await forwarder(flags, steps)),
+  ]
   // Version 1.1 quotes the words, such as `on` and `no`, that kubectl would read as booleans.
   const options = { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' } as const
   terminal.stdout.write(manifests.map((manifest) => stringify(manifest, options)).join('---\n'))
+}
+
+/** With no fleet.yaml to say which steps run, it watches for all. */
+async function forwarder(
+  { url, image }: ManifestsFlags,
+  configured: ConfiguredStep[] | undefined,
+): Promise<TypedManifest[]> {
+  if (url === undefined) {
+    if (image === undefined) return []
+    throw new InputError("--image is the forwarder's. Pass --url too.")
+  }
+  const steps = configured ?? declarations.map((declaration) => ({ declaration, settings: {} }))
+  return forwarderManifests({ steps, url, image, script: await readForwarderScript() })
 }
 
 async function configuredSteps({

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { examples } from '../arguments.ts'
+import { examples, parseUrl } from '../arguments.ts'
 import type { Terminal } from '../terminal.ts'
 
 export function manifests(program: Command, terminal: Terminal): void {
@@ -13,6 +13,12 @@ export function manifests(program: Command, terminal: Terminal): void {
       "a fleet.yaml; adds the account and the roles for one cluster's steps",
     )
     .option('--cluster <name>', 'which cluster; may be left out if there is only one')
+    .option(
+      '--url <url>',
+      'add the forwarder, sending to this webhook: https://HOST/clusters/NAME/events',
+      parseUrl,
+    )
+    .option('--image <image>', 'the Node image that the forwarder runs on')
     .addHelpText(
       'after',
       examples(

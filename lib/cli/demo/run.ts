@@ -22,10 +22,11 @@ export async function runDemo(
   const demo = await startDemo({ env, onProgress })
   try {
     const interrupted = terminal.interrupted()
-    onProgress('Posting exporter events to the webhook')
+    onProgress('Posting exporter events to the webhook, and starting the forwarder')
     println(stdout, '')
     const view = showBoard(demo.board, terminal)
     await demo.postSamples()
+    await demo.forward()
     const giveUpAt = Date.now() + timeout * 1000
     while (demo.board.unfinished.length > 0 && Date.now() < giveUpAt && !interrupted.aborted)
       await sleep(50)
@@ -64,7 +65,7 @@ async function printChanges({ scenes, world }: Demo, terminal: Terminal): Promis
     paint(terminal, 'bold', 'What changed, read back from the cluster and the cloud'),
     table(changes.flat(), '  '),
     '',
-    'Real: kube-apiserver and etcd, RBAC, the AWS SDK, and the built function bundles.',
+    'Real: kube-apiserver and etcd, RBAC, the AWS SDK, the forwarder and the built function bundles.',
     'Simulated: Lambda, SQS, OpenStack and the registry. Nothing reaches AWS or OpenShift.',
     `Stand-ins that only write status: ${standIns.join(', ')}.`,
   )

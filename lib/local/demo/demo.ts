@@ -3,7 +3,9 @@ import { readFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { createLogger, type LogSink } from '../../base/log.ts'
 import { readFleetFile } from '../../config/fleet-file.ts'
+import { startForwarder } from '../../forwarder/forwarder.ts'
 import { createHttp } from '../../http/client.ts'
+import { findKubeAccess } from '../../kube/kubeconfig.ts'
 import type { ApiServerOptions } from '../api-server/start.ts'
 import { bundledFunctions } from '../fleet/bundled.ts'
 import { type RunningFleet, startFleet } from '../fleet/fleet.ts'
@@ -32,6 +34,8 @@ export interface Demo {
   logPath: string
   /** Posts each step's sample from `events/`, as an exporter would. */
   postSamples(): Promise<void>
+  /** Starts the forwarder, so that edits are seen at once. It ends with the demo. */
+  forward(): Promise<void>
   /** Registers something to end with the demo, before all that was started earlier. */
   defer(stop: () => Promise<void>): void
   stop(): Promise<void>
@@ -77,7 +81,31 @@ export async function startDemo(options: DemoOptions = {}): Promise<Demo> {
         await post(eventsUrl, stage.token, packagePath('events', `${step}.json`))
     }
     const defer = (each: () => Promise<void>): void => void stops.push(each)
-    return { world, scenes, stage, fleet, board, eventsUrl, logPath, postSamples, defer, stop }
+    const forward = async (): Promise<void> => {
+      const forwarder = await startForwarder({
+        url: eventsUrl,
+        tokenFile: stage.tokenPath,
+        declarations: stage.steps.map(({ declaration }) => declaration),
+        settings: Object.fromEntries(scenes.map(({ step, settings }) => [step, settings])),
+        access: await findKubeAccess({ kubeconfig: stage.forwarderKubeconfigPath }, {}),
+        env: {},
+        log,
+      })
+      defer(forwarder.stop)
+    }
+    return {
+      world,
+      scenes,
+      stage,
+      fleet,
+      board,
+      eventsUrl,
+      logPath,
+      postSamples,
+      forward,
+      defer,
+      stop,
+    }
   } catch (error) {
     await stop()
     throw error

@@ -3,12 +3,13 @@ import { writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stringify } from 'yaml'
+import { FORWARDER_NAME, forwarderGrants } from '../../../infra/cluster/forwarder.ts'
 import {
   type ConfiguredStep,
   FLEET_ACCOUNT,
   stepManifests,
 } from '../../../infra/cluster/manifests.ts'
-import { serviceAccount } from '../../../infra/cluster/rbac.ts'
+import { roleManifests, serviceAccount } from '../../../infra/cluster/rbac.ts'
 import { messageOf } from '../../base/errors.ts'
 import type { Logger } from '../../base/log.ts'
 import { hasStatus } from '../../http/errors.ts'
@@ -28,6 +29,8 @@ export interface Stage {
   folder: string
   configPath: string
   tokenPath: string
+  /** Holds only the forwarder's generated role. */
+  forwarderKubeconfigPath: string
   token: string
   /** Ends the stand-in controllers. */
   stop(): Promise<void>
@@ -47,7 +50,11 @@ export async function setStage(
 ): Promise<Stage> {
   for (const scene of scenes) await scene.arrange(world)
   const steps = scenes.map(({ step, settings }) => ({ declaration: declarationOf(step), settings }))
-  await applyManifests(world.kube, stepManifests(steps))
+  await applyManifests(world.kube, [
+    ...stepManifests(steps),
+    serviceAccount(FORWARDER_NAME),
+    ...roleManifests(FORWARDER_NAME, FORWARDER_NAME, forwarderGrants(steps)),
+  ])
 
   const folder = dirname(world.apiServer.kubeconfigPath)
   const save = async (name: string, text: string): Promise<string> => {
@@ -66,7 +73,19 @@ export async function setStage(
     'fleet.yaml',
     stringify({ sweepSeconds, clusters: { [DEMO_CLUSTER]: cluster } }),
   )
-  return { steps, folder, configPath, tokenPath, token, stop: runStandIns(world, scenes, log) }
+  const forwarderKubeconfigPath = await save(
+    'forwarder.kubeconfig',
+    await kubeconfigOf(world, FORWARDER_NAME),
+  )
+  return {
+    steps,
+    folder,
+    configPath,
+    tokenPath,
+    forwarderKubeconfigPath,
+    token,
+    stop: runStandIns(world, scenes, log),
+  }
 }
 
 /** A kubeconfig that holds only what one of pawl's ServiceAccounts was granted. */
