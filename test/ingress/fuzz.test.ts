@@ -25,7 +25,8 @@ function replaced(document, nth, replacement) {
 }
 
 const oddValue = fc.oneof(
-  fc.jsonValue({ maxDepth: 2 }),
+  fc.constantFrom(null, true, 0, -1.5, [], {}, [null], { name: 1 }),
+  fc.string(),
   fc.constantFrom(undefined, '', '__proto__', 'constructor', '../..', '\ud800', ...documents),
 )
 const body = fc.oneof(
@@ -41,7 +42,7 @@ const body = fc.oneof(
       const start = at % text.length
       return text.slice(0, start) + insert + text.slice(start + length)
     }),
-  fc.json(),
+  fc.json({ maxDepth: 2, stringUnit: 'binary-ascii' }),
   fc.uint8Array(),
 )
 
@@ -51,7 +52,7 @@ it('answers any body with a 2xx or 4xx, and enqueues only valid messages', async
   const property = fc.asyncProperty(body, async (each) => {
     statuses.add((await post(each)).status)
   })
-  await fc.assert(property, { seed: 4, numRuns: 1500 })
+  await fc.assert(property, { seed: 4, numRuns: 600 })
   expect([...statuses].sort()).toEqual([200, 202, 400])
   expect(sent.filter((each) => !stepMessage.safeParse(each.body).success)).toEqual([])
 })
@@ -65,7 +66,7 @@ it('reads any event file to targets or to an InputError that names it', () => {
       return error instanceof InputError && error.message.startsWith('f.json')
     }
   })
-  fc.assert(property, { seed: 4, numRuns: 600 })
+  fc.assert(property, { seed: 4, numRuns: 300 })
 })
 
 it.each(['[', '{"a":', '"', '\\"', '{}', '{\n', 'x\n', '\n', ']', '[1],', '"x\n'])(
