@@ -118,5 +118,7 @@ async function preview(run: Run): Promise<RunResult> {
   const target = await run.readTarget()
   const verdict = target ? await look(run, target, gate) : { outcome: whenGone(run.step, run.key) }
   const { outcome } = presentable(verdict, run.redactor)
-  return { disposition: 'ran', outcome, writes: [], withheld: gate.withheld, next: [] }
+  const { withheld: write } = gate
+  const withheld = write && { ...write, ...run.redactor.scrubJson({ body: write.body }) }
+  return { disposition: 'ran', outcome, writes: [], withheld, next: [] }
 }

@@ -14,7 +14,7 @@ import { Owned } from './owned.ts'
 import { revoke } from './revoke.ts'
 import { isOperatorOwned, requireContainer } from './wiring.ts'
 
-const CONDITION: OutcomeCondition = {
+export const CONDITION: OutcomeCondition = {
   kind: kinds.hostedControlPlane,
   type: 'CVOMetricsAccessAvailable',
   trueFor: 'Available',

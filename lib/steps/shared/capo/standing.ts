@@ -10,7 +10,7 @@ import { CAPO_PAUSED, CLUSTER_NAME_LABEL } from './labels.ts'
 /** One pass of CAPO can block for minutes without a write. */
 const CAPO_SILENCE_MINUTES = 10
 /** A field manager is named after the program, which upstream's image calls `manager`. */
-const CAPO_MANAGER = /^manager$|^capo|cluster-api-provider-openstack/
+export const CAPO_MANAGER = /^manager$|^capo|cluster-api-provider-openstack/
 
 export const capiCluster = kubeObject.extend({
   spec: z
