@@ -8,7 +8,7 @@ import {
   machineSchema,
   setSchema,
   TEMPLATE_KEY,
-} from '../../steps/clear-cpms-az/objects.ts'
+} from '../../steps/shared/machine-api.ts'
 import type { StandIn } from './stand-in.ts'
 
 /**

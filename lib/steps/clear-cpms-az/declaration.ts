@@ -1,8 +1,7 @@
 import * as z from 'zod'
 import { declare } from '../../engine/declaration.ts'
 import { kinds } from '../../kube/kinds.ts'
-
-const SET_NAME = 'cluster'
+import { CONTROL_PLANE_MACHINES, SET_NAME } from '../shared/machine-names.ts'
 
 export const declaration = declare({
   name: 'clear-cpms-az',
@@ -11,7 +10,7 @@ export const declaration = declare({
   related: [
     {
       kind: kinds.machine,
-      labelSelector: 'machine.openshift.io/cluster-api-machine-role in (master,control-plane)',
+      labelSelector: CONTROL_PLANE_MACHINES,
       targets: ({ namespace }) => [{ namespace, name: SET_NAME }],
     },
   ],

@@ -1,8 +1,8 @@
 import { sameJson } from '../../base/json.ts'
 import { findCondition } from '../../kube/conditions.ts'
 import { extract } from '../shared/failure-domains.ts'
-import type { ControlPlaneSet, Machine } from './objects.ts'
-import { completedDomains, type Template } from './template.ts'
+import type { ControlPlaneSet, Machine } from '../shared/machine-api.ts'
+import { completedDomains, type Template } from '../shared/machine-template.ts'
 
 const WANTED_CONDITIONS = { Available: 'True', Progressing: 'False', Degraded: 'False' }
 

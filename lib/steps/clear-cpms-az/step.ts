@@ -4,10 +4,11 @@ import type { JsonPatchOperation } from '../../kube/client.ts'
 import { kinds } from '../../kube/kinds.ts'
 import { selectorText } from '../../kube/selectors.ts'
 import { isSet, type Twin, twinName } from '../shared/failure-domains.ts'
+import { machineSchema, setSchema, TEMPLATE_KEY } from '../shared/machine-api.ts'
+import { type Template, unstableTwin } from '../shared/machine-template.ts'
 import { declaration } from './declaration.ts'
-import { machineSchema, setSchema, TEMPLATE_KEY } from './objects.ts'
 import { whyUnsettled } from './settled.ts'
-import { isNeutral, readTemplate, removable, type Template, unstableTwin } from './template.ts'
+import { isNeutral, readTemplate, removable } from './template.ts'
 
 export const step = defineStep({
   declaration,

@@ -1,23 +1,15 @@
-import { isObject, type JsonObject, sameJson } from '../../base/json.ts'
+import { sameJson } from '../../base/json.ts'
 import { failed, halt, skipped } from '../../engine/outcome.ts'
 import {
-  extract,
   inject,
   isSet,
   PLATFORMS,
-  type Platform,
   type Twin,
   twinProblem,
   without,
 } from '../shared/failure-domains.ts'
-import { type ControlPlaneSet, TEMPLATE_KEY } from './objects.ts'
-
-/** A set's Machine template and the failure domains that are laid over it. */
-export interface Template {
-  platform: Platform
-  providerSpec: JsonObject
-  domains: readonly JsonObject[]
-}
+import { type ControlPlaneSet, TEMPLATE_KEY } from '../shared/machine-api.ts'
+import type { Template } from '../shared/machine-template.ts'
 
 /** Ends the run if the platform is not one of ours, or the template cannot be trusted. */
 export function readTemplate(set: ControlPlaneSet): Template {
@@ -61,25 +53,6 @@ export function removable({ platform, providerSpec, domains }: Template): Twin[]
   const isCovered = (twin: Twin): boolean =>
     domains.length > 0 && domains.every((domain) => isSet(domain, twin))
   return platform.twins.filter((twin) => isSet(providerSpec, twin) && isCovered(twin))
-}
-
-/** Where Machines are placed: each domain with its gaps filled from the template. */
-export function completedDomains({ platform, providerSpec, domains }: Template): JsonObject[] {
-  return (domains.length > 0 ? domains : [{}]).map((domain) =>
-    extract(platform, domain, providerSpec),
-  )
-}
-
-/**
- * The operator lets one index's root volume settings leak into a later index that leaves them
- * unset. Any write to such a set, even an annotation, can start a roll.
- */
-export function unstableTwin(template: Template): Twin | undefined {
-  if (!isObject(template.providerSpec.rootVolume)) return undefined
-  const completed = completedDomains(template)
-  const isMixed = (twin: Twin): boolean =>
-    new Set(completed.map((domain) => isSet(domain, twin))).size > 1
-  return template.platform.twins.find((twin) => twin.needsParent && isMixed(twin))
 }
 
 /** The proof that no Machine can become outdated: each domain yields the same spec as before. */

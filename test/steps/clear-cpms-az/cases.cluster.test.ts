@@ -7,8 +7,8 @@ import {
   OPENSTACK_SPEC,
 } from '../../../lib/local/demo/scenes/control-plane.ts'
 import { cpmsOperator } from '../../../lib/local/stand-ins/cpms-operator.ts'
-import { TEMPLATE_KEY } from '../../../lib/steps/clear-cpms-az/objects.ts'
 import { step } from '../../../lib/steps/clear-cpms-az/step.ts'
+import { TEMPLATE_KEY } from '../../../lib/steps/shared/machine-api.ts'
 import { harness } from '../../support/harness.ts'
 
 const SET = kinds.controlPlaneMachineSet

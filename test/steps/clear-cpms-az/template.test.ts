@@ -2,13 +2,9 @@ import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { Halt } from '../../../lib/engine/outcome.ts'
 import { controlPlaneSet } from '../../../lib/local/demo/scenes/control-plane.ts'
-import {
-  completedDomains,
-  isNeutral,
-  readTemplate,
-  removable,
-} from '../../../lib/steps/clear-cpms-az/template.ts'
+import { isNeutral, readTemplate, removable } from '../../../lib/steps/clear-cpms-az/template.ts'
 import { inject, isSet, PLATFORMS, without } from '../../../lib/steps/shared/failure-domains.ts'
+import { completedDomains } from '../../../lib/steps/shared/machine-template.ts'
 
 const SEED = { seed: 20261225, numRuns: 2000 }
 const some = (shape) => fc.record(shape, { requiredKeys: [], noNullPrototype: true })

@@ -1,6 +1,6 @@
 import type { Kube } from '../../../kube/client.ts'
 import { kinds } from '../../../kube/kinds.ts'
-import { setSchema, TEMPLATE_KEY } from '../../../steps/clear-cpms-az/objects.ts'
+import { setSchema, TEMPLATE_KEY } from '../../../steps/shared/machine-api.ts'
 import { cpmsOperator } from '../../stand-ins/cpms-operator.ts'
 import { arrange, namespace } from '../arrange.ts'
 import type { Scene } from '../scene.ts'

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../base/json.ts'
 import type { TypedManifest } from '../../../kube/objects.ts'
-import { TEMPLATE_KEY } from '../../../steps/clear-cpms-az/objects.ts'
+import { TEMPLATE_KEY } from '../../../steps/shared/machine-api.ts'
 
 const LABELS = {
   'machine.openshift.io/cluster-api-cluster': 'harbor-4qz8m',
