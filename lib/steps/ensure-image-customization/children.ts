@@ -1,0 +1,45 @@
+import { sameJson } from '../../base/json.ts'
+import { blocked, halt, progressing } from '../../engine/outcome.ts'
+import type { Kube } from '../../kube/client.ts'
+import { formatRef, kinds } from '../../kube/kinds.ts'
+import { controllerOf } from '../../kube/objects.ts'
+import { type Deployment, deploymentSchema } from '../shared/deployment.ts'
+import { SELECTOR } from './manifests.ts'
+import { CONFIG_SECRET, DEPLOYMENT, SERVICE } from './names.ts'
+import { type ConfigSecret, type Service, secretSchema, serviceSchema } from './objects.ts'
+
+/** The three objects that make up the controller, whoever made them. */
+export interface Children {
+  service: Service | undefined
+  secret: ConfigSecret | undefined
+  deployment: Deployment | undefined
+}
+
+export async function readChildren(kube: Kube): Promise<Children> {
+  const [service, secret, deployment] = await Promise.all([
+    kube.get(kinds.service, SERVICE, serviceSchema),
+    // Not `readSecret`: this one holds nothing secret, and messages must be free to quote its URL.
+    kube.get(kinds.secret, CONFIG_SECRET, secretSchema),
+    kube.get(kinds.deployment, DEPLOYMENT, deploymentSchema),
+  ])
+  return { service, secret, deployment }
+}
+
+/** Ends the run unless each child is absent, or can be taken over and corrected. */
+export function requireWritable({ service, secret, deployment }: Children): void {
+  for (const child of [service, secret, deployment].filter((each) => each !== undefined)) {
+    const name = `${child.kind} ${formatRef(child.metadata)}`
+    const controller = controllerOf(child)
+    if (controller && controller.kind !== kinds.provisioning.kind) {
+      const message = `${name} is controlled by ${controller.kind} ${controller.name}, so pawl leaves it alone. Remove that owner, or stop running this step.`
+      halt(blocked('NameConflict', message))
+    }
+    if (child.metadata.deletionTimestamp) {
+      halt(progressing('Progressing', `Waiting for ${name} to go, so that it can be made again.`))
+    }
+  }
+  if (deployment && !sameJson(deployment.spec.selector, SELECTOR)) {
+    const message = `Deployment ${formatRef(DEPLOYMENT)} has another selector, which cannot be changed. Delete it, and pawl makes it again.`
+    halt(blocked('NameConflict', message))
+  }
+}

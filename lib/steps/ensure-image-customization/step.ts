@@ -1,0 +1,107 @@
+import { available, blocked, type Outcome, progressing, skipped } from '../../engine/outcome.ts'
+import { defineStep, type StepContext } from '../../engine/step.ts'
+import { kinds } from '../../kube/kinds.ts'
+import { type Deployment, deploymentSchema } from '../shared/deployment.ts'
+import { type OutcomeCondition, recordingOutcome } from '../shared/outcome-condition.ts'
+import { notServing } from '../shared/rollout.ts'
+import { ironicAddresses, isHosted } from './addresses.ts'
+import { type Children, readChildren, requireWritable } from './children.ts'
+import { converge } from './converge.ts'
+import { declaration } from './declaration.ts'
+import { environmentOf } from './environment.ts'
+import { clusterConfig, readInputs } from './inputs.ts'
+import { baseUrl, deployedAddresses } from './ironic-urls.ts'
+import { deploymentManifest, secretManifest, serviceManifest } from './manifests.ts'
+import { HOST_OPERATOR, PROVISIONING } from './names.ts'
+import { infrastructureSchema, type Provisioning, provisioningSchema } from './objects.ts'
+import {
+  checkHostOperator,
+  isOperatorRunning,
+  missingUnderOperator,
+  staleUnderOperator,
+} from './operators.ts'
+
+const PAUSED = 'provisioning.metal3.io/paused'
+
+export const CONDITION: OutcomeCondition = {
+  kind: kinds.provisioning,
+  type: 'ImageCustomizationAvailable',
+  trueFor: 'Available',
+  quietFor: ['AmbiguousMetal3Pod'],
+  hasGeneration: false,
+}
+
+export const step = defineStep({
+  declaration,
+  target: provisioningSchema,
+
+  async reconcile(provisioning, context) {
+    const { name, deletionTimestamp, annotations } = provisioning.metadata
+    if (name !== PROVISIONING.name) {
+      return skipped('OtherName', `Only the Provisioning named ${PROVISIONING.name} counts.`)
+    }
+    if (deletionTimestamp) {
+      return skipped('TargetGone', 'The Provisioning is being deleted, with all that it owns.')
+    }
+    if (PAUSED in annotations) {
+      return blocked('Paused', `Paused by the annotation ${PAUSED}. Remove it to go on.`)
+    }
+    return recordingOutcome(CONDITION, provisioning, context, () => decide(provisioning, context))
+  },
+})
+
+async function decide(provisioning: Provisioning, context: StepContext): Promise<Outcome> {
+  const { kube } = context
+  const [infrastructure, children, isOperatorOwned] = await Promise.all([
+    clusterConfig(kube, kinds.infrastructure, infrastructureSchema),
+    readChildren(kube),
+    isOperatorRunning(kube),
+  ])
+  const addresses = await ironicAddresses(kube, provisioning, infrastructure)
+  const url = baseUrl(addresses)
+  const deployment = isOperatorOwned
+    ? children.deployment
+    : await deploy(
+        provisioning,
+        children,
+        { addresses, isHosted: isHosted(infrastructure) },
+        context,
+      )
+
+  if (addresses.length === 0) {
+    return progressing('WaitingForIronicIP', 'Waiting for a metal3 pod that has an address.')
+  }
+  if (!deployment) return missingUnderOperator(url)
+  const stale = isOperatorOwned ? staleUnderOperator(deployment, children.secret, url) : undefined
+  if (stale) return stale
+
+  const { isFound, problem } = await checkHostOperator(kube)
+  const note = isFound ? '' : ` No container ${HOST_OPERATOR} was found to use its images.`
+  return (
+    problem ??
+    notServing(deployment) ??
+    available('Available', `The controller builds images for Ironic at ${url}.${note}`)
+  )
+}
+
+async function deploy(
+  owner: Provisioning,
+  children: Children,
+  cluster: { addresses: string[]; isHosted: boolean },
+  { kube, redactor }: StepContext,
+): Promise<Deployment> {
+  const { service, secret, deployment } = children
+  const inputs = await readInputs(kube, redactor)
+  requireWritable(children)
+  // Between two metal3 pods the last address is a better guess than none, and costs no rollout.
+  const isBetweenPods = cluster.addresses.length === 0 && deployment
+  const addresses = isBetweenPods ? deployedAddresses(deployment) : cluster.addresses
+  const environment = environmentOf(owner, inputs, addresses)
+
+  await converge(kube, { kind: kinds.service, owner, live: service }, serviceManifest(service))
+  await converge(kube, { kind: kinds.secret, owner, live: secret }, secretManifest(environment))
+  const wanted = deploymentManifest({ inputs, environment, isHosted: cluster.isHosted }, deployment)
+  return deploymentSchema.parse(
+    await converge(kube, { kind: kinds.deployment, owner, live: deployment }, wanted),
+  )
+}

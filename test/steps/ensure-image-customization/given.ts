@@ -1,0 +1,79 @@
+import { afterAll, beforeAll } from 'vitest'
+import { RECORD_NAMESPACE } from '../../../lib/engine/record.ts'
+import { kinds } from '../../../lib/kube/kinds.ts'
+import { kubeObject } from '../../../lib/kube/objects.ts'
+import type { ApiServer } from '../../../lib/local/api-server/start.ts'
+import {
+  bareMetalBase,
+  metal3Pod,
+  provisioning,
+} from '../../../lib/local/demo/scenes/bare-metal.ts'
+import { deploymentController } from '../../../lib/local/stand-ins/deployment-controller.ts'
+import {
+  CONFIG_SECRET,
+  DEPLOYMENT,
+  NAMESPACE,
+  PROVISIONING,
+  SERVICE,
+} from '../../../lib/steps/ensure-image-customization/names.ts'
+import { step } from '../../../lib/steps/ensure-image-customization/step.ts'
+import { startTestApiServer } from '../../support/api-server.ts'
+import { harness } from '../../support/harness.ts'
+import { wipe } from '../../support/wipe.ts'
+
+export const CHILDREN = [
+  [kinds.service, SERVICE],
+  [kinds.secret, CONFIG_SECRET],
+  [kinds.deployment, DEPLOYMENT],
+]
+
+// Every name is fixed, so a file has a server of its own and each test starts by emptying it.
+let server: ApiServer
+beforeAll(async () => {
+  server = await startTestApiServer()
+})
+afterAll(() => server?.stop())
+
+export async function given({ spec = undefined, pod = ['192.0.2.21'], options = {} } = {}) {
+  const pawl = await harness(step, { server, ...options })
+  const { admin } = pawl
+  await Promise.all([
+    wipe(admin, RECORD_NAMESPACE, kinds.reconciliation),
+    wipe(admin, '', kinds.provisioning, kinds.infrastructure, kinds.proxy, kinds.network),
+    wipe(
+      admin,
+      NAMESPACE,
+      kinds.pod,
+      kinds.deployment,
+      kinds.service,
+      kinds.secret,
+      kinds.configMap,
+    ),
+  ])
+  await pawl.arrange(...bareMetalBase, provisioning(spec), ...(pod ? [metal3Pod('a', ...pod)] : []))
+  const tick = () => deploymentController.tick(admin, NAMESPACE)
+  const template = async () => (await pawl.read(kinds.deployment, DEPLOYMENT)).spec.template
+  const variables = ({ env }) =>
+    Object.fromEntries(env.map(({ name, value }) => [name, value ?? '']))
+  return {
+    pawl,
+    admin,
+    tick,
+    template,
+    look: () => pawl.look(PROVISIONING),
+    settle: () => pawl.settle(PROVISIONING, tick),
+    reconfigured: (others) => harness(step, { server, clock: pawl.clock, ...others }),
+    children: () => Promise.all(CHILDREN.map(([kind, ref]) => pawl.read(kind, ref))),
+    env: async () => variables((await template()).spec.containers[0]),
+    initEnv: async () => variables((await template()).spec.initContainers[0]),
+    async published() {
+      const { data } = await pawl.read(kinds.secret, CONFIG_SECRET)
+      return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, atob(value)]))
+    },
+    remove: async (kind, ref) => admin.delete(kind, await admin.get(kind, ref, kubeObject)),
+    condition: async () =>
+      (await pawl.read(kinds.provisioning, PROVISIONING)).status?.conditions?.find(
+        ({ type }) => type === 'ImageCustomizationAvailable',
+      ),
+  }
+}
