@@ -1,0 +1,64 @@
+import { canonicalJson, isObject, type JsonObject } from '../../base/json.ts'
+import { failed, halt } from '../../engine/outcome.ts'
+import { extract, type Platform, type Twin, twinValue, without } from '../shared/failure-domains.ts'
+import type { Template } from '../shared/machine-template.ts'
+import { byBytes, type ControlPlane, whoHasWhat } from './machines.ts'
+
+const SUBNET_TYPES = { id: 'ID', arn: 'ARN', filters: 'Filters' }
+
+/** The newest Machine's provider spec, with what places a Machine moved into failure domains. */
+export function deriveTemplate(platform: Platform, members: ControlPlane): Template {
+  const places = members.map(({ providerSpec }) => extract(platform, providerSpec))
+  if (places.some(isEmpty) && !places.every(isEmpty)) {
+    const found = whoHasWhat(members, ({ providerSpec }) =>
+      describe(extract(platform, providerSpec)),
+    )
+    halt(
+      failed(
+        'MixedFailureDomains',
+        `Only some Machines have a failure domain: ${found}. Set each provider spec to where its instance is.`,
+      ),
+    )
+  }
+  // On Azure, a value that all Machines share stays in the template.
+  const varies = (twin: Twin): boolean =>
+    new Set(places.map((place) => twinValue(place, twin))).size > 1
+  const twins = platform.name === 'Azure' ? platform.twins.filter(varies) : platform.twins
+  const moved = places.map((place) => extract({ ...platform, twins }, place))
+
+  const { providerSpec } = members[0]
+  if (moved.every(isEmpty)) return { platform, providerSpec, domains: [] }
+  const distinct = new Map(moved.map((place) => [canonicalJson(place), place]))
+  const domains = [...distinct.values()]
+    .sort((a, b) => byBytes(sortKey(a), sortKey(b)))
+    .map((place) => inDomainForm(platform, place))
+  return { platform, providerSpec: without(providerSpec, twins), domains }
+}
+
+/** A domain or a Machine's place, for a person. */
+export function describe(place: JsonObject): string {
+  return isEmpty(place) ? 'none' : JSON.stringify(place).replaceAll('"', '')
+}
+
+const isEmpty = (place: JsonObject): boolean => Object.keys(place).length === 0
+
+/**
+ * Sorts as the label that the operator sorts by, where a value ends in `,` or `}`. So `az10` comes
+ * before `az1` if nothing follows the zone, and after it if something does.
+ */
+function sortKey(value: unknown): string {
+  if (!isObject(value)) return typeof value === 'string' ? value : canonicalJson(value)
+  const members = Object.entries(value).map(([key, member]) => `${key}:${sortKey(member)}`)
+  return `{${members.join(', ')}}`
+}
+
+/** Adds what a domain must state and a provider spec does not. */
+function inDomainForm({ name }: Platform, place: JsonObject): JsonObject {
+  const { subnet } = place
+  if (name === 'Azure') return { zone: '', ...place }
+  if (name !== 'AWS' || !isObject(subnet)) return place
+  const isGiven = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : !!value)
+  const given = Object.entries(SUBNET_TYPES).filter(([member]) => isGiven(subnet[member]))
+  const members = Object.fromEntries(given.map(([member]) => [member, subnet[member]]))
+  return { ...place, subnet: { type: given[0]?.[1], ...members } }
+}

@@ -1,0 +1,87 @@
+import fc from 'fast-check'
+import { expect, it } from 'vitest'
+import { controlPlaneMachine } from '../../../lib/local/demo/scenes/control-plane.ts'
+import { generate } from '../../../lib/steps/generate-cpms/generate.ts'
+import { inject, PLATFORMS } from '../../../lib/steps/shared/failure-domains.ts'
+import { aws, azure, gcp, openstack } from './specs.ts'
+
+function machine(value, index, metadata = {}) {
+  const manifest = controlPlaneMachine('a', index, value)
+  const creationTimestamp = '2026-01-01T00:00:00Z'
+  return { ...manifest, metadata: { ...manifest.metadata, creationTimestamp, ...metadata } }
+}
+
+const platformOf = ({ kind }) => PLATFORMS.find(({ providerKind }) => providerKind === kind)
+const from = (specs, metadata = []) =>
+  generate(
+    platformOf(specs[0]),
+    specs.map((value, index) => machine(value, index, metadata[index])),
+  )
+
+it('takes the template from the latest Machine, then from the greatest name', () => {
+  const specs = ['a', 'b', 'c'].map((flavor) => ({ ...openstack(), flavor }))
+  expect(from(specs).providerSpec.flavor).toBe('c')
+  const { providerSpec, cautions } = from(specs, [{ creationTimestamp: '2026-02-01T00:00:00Z' }])
+  expect(providerSpec.flavor).toBe('a')
+  expect(cautions).toEqual([expect.stringMatching(/may replace.*master-1, \S+master-2\.$/)])
+})
+
+it("orders domains as the operator's labels sort", () => {
+  const order = (rootVolume?) =>
+    from(['az2', 'az1', 'az10'].map((zone) => openstack(zone, rootVolume))).domains.map(
+      ({ availabilityZone }) => availabilityZone,
+    )
+  expect(order()).toEqual(['az10', 'az1', 'az2'])
+  expect(order({ availabilityZone: 'c', volumeType: 't' })).toEqual(['az1', 'az10', 'az2'])
+})
+
+it('warns of Machines that the selector misses, and of root volumes that can roll', () => {
+  const full = openstack('az1', { availabilityZone: 'c', volumeType: 't' })
+  expect(from([openstack('az0', {}), full, full], [{ labels: {} }]).cautions).toEqual([
+    expect.stringMatching(/selector does not match.*master-0/),
+    expect.stringContaining('Only some domains set rootVolume.availabilityZone'),
+  ])
+})
+
+it.each([
+  ['must not name a host', openstack('az0:host')],
+  ['no space', openstack('az 0')],
+  ['at most 63', openstack('z'.repeat(64))],
+  ['rootVolume.volumeType: must be set', openstack('az0', { availabilityZone: 'c' })],
+  [
+    '10 or more for etcd',
+    { ...openstack(), additionalBlockDevices: [{ name: 'etcd', sizeGiB: 9 }] },
+  ],
+  ['wrong type at availabilityZone', openstack(1)],
+  ['spells zone as "Zone"', { ...gcp(), Zone: 'a' }],
+  ['just one of id, arn and filters', aws('a', { id: 'i', arn: 'a' })],
+  ['internalLoadBalancer: must be set', { ...azure('1'), internalLoadBalancer: undefined }],
+])('refuses: %s', (cause, spec) => {
+  expect(() => from([spec, spec])).toThrow(cause)
+})
+
+it('refuses a Machine of another platform, with no cluster label, or with a bad subnet name', () => {
+  expect(() => from([gcp('a'), openstack('a')])).toThrow('must be of kind GCPMachineProviderSpec')
+  expect(() => from([gcp(), gcp()], [{}, { labels: {} }])).toThrow('lacks the label')
+  expect(() => from([azure('1', 'a'), azure('1', 'b.')])).toThrow('name of an Azure subnet')
+})
+
+it('gives each Machine a domain that restores its provider spec, and no domain to spare', () => {
+  const name = fc.constantFrom('a', 'b', 'c')
+  const volume = fc.record({ availabilityZone: name, volumeType: name }, { noNullPrototype: true })
+  const fleets = [
+    fc.tuple(name, volume).map((args) => openstack(...args)),
+    fc.tuple(name, name).map(([zone, id]) => aws(zone, { id })),
+    fc.tuple(fc.option(name, { nil: undefined }), name).map((args) => azure(...args)),
+    name.map(gcp),
+  ].map((spec) => fc.array(spec, { minLength: 2, maxLength: 5 }))
+  const property = fc.property(fc.oneof(...fleets), (specs) => {
+    const { platform, providerSpec, domains } = from(specs)
+    const restored = (domains.length > 0 ? domains : [{}]).map((domain) =>
+      inject(platform, providerSpec, domain),
+    )
+    expect(restored).toEqual(expect.arrayContaining(specs))
+    expect(restored).toHaveLength(new Set(specs.map((spec) => JSON.stringify(spec))).size)
+  })
+  fc.assert(property, { seed: 21, numRuns: 300 })
+})
