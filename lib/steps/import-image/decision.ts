@@ -2,6 +2,9 @@ import type { Condition } from '../../kube/conditions.ts'
 import type { GlanceImage } from '../../openstack/glance.ts'
 
 export const MAX_ATTEMPTS = 5
+export const WEB_DOWNLOAD_BEGUN = 'Glance is downloading the image itself.'
+export const WEB_DOWNLOAD_FAILED =
+  'Glance could not download the image. Check that it can fetch the URL.'
 /** How long Glance gets to notice that an upload was cut, or to start a web-download. */
 const SETTLING_MS = 60_000
 
@@ -10,6 +13,8 @@ export interface History {
   attempts: number
   /** The `Downloading` condition. */
   download: Condition | undefined
+  /** Whether the Image has said that this Glance image is active, so that servers may use it. */
+  wasActive: boolean
   now: number
   /** The longest that a transfer can take. */
   limitMs: number
@@ -20,9 +25,8 @@ export type Decision =
 
 /** What to do about the Glance image of a managed Image. */
 export function decide(found: GlanceImage, history: History): Decision {
-  const { download, attempts, now, limitMs } = history
+  const { download, attempts, wasActive, now, limitMs } = history
   const age = now - Date.parse(download?.lastTransitionTime ?? found.updated_at)
-  const hasFailed = download?.status === 'False' && download.reason === 'TransientError'
   switch (found.status) {
     case 'queued':
       if (isWebDownload(download)) {
@@ -31,10 +35,10 @@ export function decide(found: GlanceImage, history: History): Decision {
       }
       return attempts < MAX_ATTEMPTS ? 'transfer' : 'give up'
     case 'saving':
-      return age < (hasFailed ? SETTLING_MS : limitMs) ? 'wait' : 'replace'
+      return age < (wasCut(download) ? SETTLING_MS : limitMs) ? 'wait' : 'replace'
     case 'active':
       // A proxy can take a cut upload for a whole one, and Glance checks nothing.
-      return hasFailed ? 'replace' : 'done'
+      return wasCut(download) && !wasActive ? 'replace' : 'done'
     default:
       return isRuined(found) ? 'ruined' : 'wait'
   }
@@ -44,8 +48,12 @@ export function isRuined({ status }: GlanceImage): boolean {
   return ['killed', 'deleted', 'pending_delete'].includes(status)
 }
 
-export const WEB_DOWNLOAD_MESSAGE = 'Glance is downloading the image itself.'
-
 function isWebDownload(download: Condition | undefined): boolean {
-  return download?.status === 'True' && download.message === WEB_DOWNLOAD_MESSAGE
+  return download?.status === 'True' && download.message === WEB_DOWNLOAD_BEGUN
+}
+
+/** Whether the last transfer was an upload that ended before all of the image was sent. */
+function wasCut(download: Condition | undefined): boolean {
+  const hasFailed = download?.status === 'False' && download.reason === 'TransientError'
+  return hasFailed && download.message !== WEB_DOWNLOAD_FAILED
 }

@@ -1,7 +1,7 @@
 import { type Outcome, progressing } from '../../engine/outcome.ts'
 import type { GlanceImage } from '../../openstack/glance.ts'
 import { downloading, invalid, ready, unrecoverable } from './conditions.ts'
-import { type Decision, decide, MAX_ATTEMPTS } from './decision.ts'
+import { type Decision, decide, MAX_ATTEMPTS, WEB_DOWNLOAD_FAILED } from './decision.ts'
 import { changedFields, creationFields } from './fields.ts'
 import type { Job } from './job.ts'
 import type { Resource } from './objects.ts'
@@ -16,7 +16,8 @@ export async function reconcileManaged(job: Job, resource: Resource): Promise<Ou
   const limitMs = context.deadline - context.clock.now()
   const decideOn = (found: GlanceImage): Decision => {
     const { attempts, download } = status
-    return decide(found, { attempts, download, limitMs, now: context.clock.now() })
+    const wasActive = status.glanceStatus === 'active'
+    return decide(found, { attempts, download, wasActive, limitMs, now: context.clock.now() })
   }
   const startAgain = (): Promise<GlanceImage> => {
     status.noteGone()
@@ -51,9 +52,8 @@ export async function reconcileManaged(job: Job, resource: Resource): Promise<Ou
 function unfinished({ status }: Job, found: GlanceImage, decision: Decision): Outcome {
   if (decision === 'ruined') return ruined(found)
   if (decision === 'download failed') {
-    const message = 'Glance could not download the image. Check that it can fetch the URL.'
-    status.set(downloading('False', 'TransientError', message))
-    throw new TransferError(message)
+    status.set(downloading('False', 'TransientError', WEB_DOWNLOAD_FAILED))
+    throw new TransferError(WEB_DOWNLOAD_FAILED)
   }
   if (decision !== 'give up') return waitingFor(found)
 

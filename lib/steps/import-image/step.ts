@@ -8,7 +8,7 @@ import { readSecret, type Secret } from '../../kube/secrets.ts'
 import { LoginRefused, OpenStackError } from '../../openstack/errors.ts'
 import { Glance } from '../../openstack/glance.ts'
 import { sessionFromSecret } from '../shared/cloud-secret.ts'
-import { DELETED, invalid, standingVerdict } from './conditions.ts'
+import { DELETED, invalid, isDeletedFromGlance, standingVerdict } from './conditions.ts'
 import { declaration, type Params } from './declaration.ts'
 import { DETACH, finishDeletion, notOurTurn } from './deletion.ts'
 import { hold, isHeld } from './finalizers.ts'
@@ -45,7 +45,9 @@ export const step = defineStep({
       await status.save(outcome)
       return outcome
     } catch (caught) {
-      if (caught instanceof KubeError && caught.status !== 403) throw caught
+      const cannotSave = caught instanceof KubeError && caught.status !== 403
+      // That Glance is done with must never be overwritten: the Secret may be gone by now.
+      if (cannotSave || isDeletedFromGlance(status.image)) throw caught
       const error = explained(caught)
       await status.save(verdictOf(error).outcome)
       throw error

@@ -5,7 +5,7 @@ import type { Condition } from '../../kube/conditions.ts'
 import { OpenStackError } from '../../openstack/errors.ts'
 import type { GlanceImage } from '../../openstack/glance.ts'
 import { downloading } from './conditions.ts'
-import { WEB_DOWNLOAD_MESSAGE } from './decision.ts'
+import { WEB_DOWNLOAD_BEGUN } from './decision.ts'
 import type { Job } from './job.ts'
 import type { Download } from './objects.ts'
 import { Source, TransferError } from './source.ts'
@@ -67,7 +67,7 @@ async function startWebDownload(
     // A 409 says that an earlier call is under way.
     if (!hasStatus(error, 409)) throw error
   }
-  status.beginAttempt(downloading('True', 'Progressing', WEB_DOWNLOAD_MESSAGE))
+  status.beginAttempt(downloading('True', 'Progressing', WEB_DOWNLOAD_BEGUN))
   return true
 }
 
@@ -79,7 +79,7 @@ async function probe({ context }: Job, download: Download): Promise<void> {
   }
 }
 
-/** False with `TransientError` says that Glance cannot have the right bytes; see `decide`. */
+/** False with `TransientError` says that Glance cannot have the right bytes; see `wasCut`. */
 function failureOf(error: unknown, upload: Upload): Condition {
   const message = messageOf(error)
   const glanceSaid = error instanceof OpenStackError ? error.status : undefined

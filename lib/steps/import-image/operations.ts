@@ -1,0 +1,102 @@
+import * as z from 'zod'
+import { InputError } from '../../base/errors.ts'
+import { formatRef, kinds } from '../../kube/kinds.ts'
+import { type KubeObject, kubeObject } from '../../kube/objects.ts'
+import { readSecret } from '../../kube/secrets.ts'
+import { sessionFromSecret } from '../shared/cloud-secret.ts'
+import {
+  lastWrite,
+  type Mark,
+  type Operations,
+  PAWL_MANAGER,
+  type Release,
+} from '../shared/operations.ts'
+import {
+  HELD_SECRET_ANNOTATION,
+  IMAGE_FINALIZER,
+  ORC_MANAGER_PREFIX,
+  PROGRESSING_CONDITION,
+} from './names.ts'
+import { UID_PROPERTY } from './own-images.ts'
+
+const ORC_MANAGER = new RegExp(`^${ORC_MANAGER_PREFIX.replaceAll('.', '\\.')}`)
+
+/** Lenient, since a faulty Image must be released too. */
+const anyImage = kubeObject.extend({
+  spec: z
+    .object({
+      managementPolicy: z.string().optional(),
+      cloudCredentialsRef: z.object({ secretName: z.string(), cloudName: z.string() }),
+    })
+    .optional()
+    .catch(undefined),
+  status: z.object({ id: z.string().optional() }).optional().catch(undefined),
+})
+
+/** The finalizer has ORC's name, so only the Image's history tells whose it is. */
+function isPawls(image: KubeObject): boolean {
+  const wasServed =
+    HELD_SECRET_ANNOTATION in image.metadata.annotations ||
+    lastWrite(image, PAWL_MANAGER, 'status') > 0
+  return wasServed && !lastWrite(image, ORC_MANAGER)
+}
+
+export const operations: Operations = {
+  isOptIn: true,
+  operator: {
+    name: 'ORC',
+    deployments: [{ name: 'orc-controller-manager' }, { name: 'capi-provider', local: true }],
+    manager: ORC_MANAGER,
+  },
+
+  cloudLogin(image) {
+    const credentials = anyImage.parse(image).spec?.cloudCredentialsRef
+    if (!credentials) return undefined
+    const ref = { namespace: image.metadata.namespace, name: credentials.secretName }
+    return {
+      description: `cloud ${credentials.cloudName} of Secret ${formatRef(ref)}`,
+      async attempt(context) {
+        const secret = await readSecret(context, ref)
+        if (secret) return sessionFromSecret(secret, credentials, context)
+        throw new InputError(`Secret ${formatRef(ref)} does not exist. Create it.`)
+      },
+    }
+  },
+
+  async marks(image, release) {
+    if (!isPawls(image)) return []
+    const wakeOrc: Mark[] = [{ type: 'condition', name: PROGRESSING_CONDITION }]
+    // The Image would vanish with its finalizer, and ORC could not finish the deletion.
+    if (image.metadata.deletionTimestamp && !release.orphan) return wakeOrc
+    const onImage: Mark = { type: 'finalizer', name: IMAGE_FINALIZER }
+    return [...wakeOrc, ...(await secretMarks(image, release)), onImage]
+  },
+
+  async made(image) {
+    const { spec, status, metadata } = anyImage.parse(image)
+    if (!isPawls(image) || spec?.managementPolicy === 'unmanaged') return []
+    return [
+      status?.id
+        ? `Glance image ${status.id}`
+        : `any Glance image with the property ${UID_PROPERTY}=${metadata.uid}`,
+    ]
+  },
+}
+
+async function secretMarks(image: KubeObject, { kube, leaving, orphan }: Release): Promise<Mark[]> {
+  const { namespace, annotations } = image.metadata
+  const name = annotations[HELD_SECRET_ANNOTATION]
+  if (!name) return []
+  const stays = (other: KubeObject): boolean =>
+    !leaving.has(other.metadata.uid) ||
+    !isPawls(other) ||
+    (!orphan && !!other.metadata.deletionTimestamp)
+  const isStillNeeded = (await kube.list(kinds.image, { namespace }, anyImage)).some(
+    (other) =>
+      other.spec?.cloudCredentialsRef.secretName === name &&
+      other.metadata.finalizers.includes(IMAGE_FINALIZER) &&
+      stays(other),
+  )
+  const on = { kind: kinds.secret, ref: { namespace, name } }
+  return isStillNeeded ? [] : [{ type: 'finalizer', name: IMAGE_FINALIZER, on }]
+}
