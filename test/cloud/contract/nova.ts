@@ -149,6 +149,10 @@ export function novaContract(world: World) {
         status: 'ERROR',
         fault: { message: expect.stringContaining('No valid host') },
       })
+      const { name } = (await nova.get(`servers/${id}`)).server
+      const listed = (await nova.list('servers/detail', { name })).find((one) => one.id === id)
+      expect(listed.status).toBe('ERROR')
+      expect(listed).not.toHaveProperty('fault')
       expect((await world.port(port.id)).device_id).toBe('')
       await refused(nova.post(`servers/${id}/metadata`, { metadata: { a: 'b' } }), 409)
       await nova.delete(`servers/${id}`)

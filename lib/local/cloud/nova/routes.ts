@@ -10,7 +10,7 @@ import { type Server, type ServerGroup, store } from '../state.ts'
 import { admit } from './admission.ts'
 import { createServer, scheduleBuild, scheduleDeletion } from './lifecycle.ts'
 import { metadataSchema, parseServerRequest, tagsSchema } from './request.ts'
-import { boundPorts, serverGroupView, serverView } from './views.ts'
+import { boundPorts, listedServerView, serverGroupView, serverView } from './views.ts'
 
 const groupSchema = z.object({
   server_group: z.object({
@@ -104,7 +104,7 @@ function servers(cloud: Cloud): Hono<Env> {
         cloud,
         c,
         'servers',
-        matching(cloud, c).map((one) => serverView(cloud, c, one)),
+        matching(cloud, c).map((one) => listedServerView(cloud, c, one)),
       ),
     )
     .post('/', (c) => {

@@ -34,6 +34,12 @@ export function serverView(cloud: Cloud, c: Call, server: Server): View {
   }
 }
 
+/** A listing leaves out the fault of a server that never found a host. */
+export function listedServerView(cloud: Cloud, c: Call, server: Server): View {
+  const view = serverView(cloud, c, server)
+  return server.zone ? view : { ...view, fault: undefined }
+}
+
 export function serverGroupView(
   { state }: Cloud,
   c: Call,
