@@ -7,7 +7,7 @@ import type { Job } from './job.ts'
 import { isMarkedForOthers, type Resource, whose } from './ownership.ts'
 import { resolvedPort } from './resolve-ports.ts'
 import { together } from './together.ts'
-import { wantedVolumes } from './volumes.ts'
+import { findVolumes, wantedVolumes } from './volumes.ts'
 
 /** Nova refuses new metadata in any other. */
 const EDITABLE_STATES = ['ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED']
@@ -54,10 +54,9 @@ export async function recordInstance(job: Job, instance: Instance): Promise<void
 export async function takeOver(job: Job, instance: Instance): Promise<void> {
   if (whose(job, instance) !== 'another cluster') return
   if (!EDITABLE_STATES.includes(instance.status)) return
-  const named = wantedVolumes(job).map(({ request }) => job.cinder.volumesNamed(request.name))
   const [ports, volumes] = await together([
     portsOf(job, instance),
-    job.report.attempt('read', together(named)),
+    together(wantedVolumes(job).map((wanted) => findVolumes(job, wanted))),
   ])
   const attached = volumes
     .flat()

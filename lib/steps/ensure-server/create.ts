@@ -32,7 +32,7 @@ export async function createInstance(job: Job, plan: Plan): Promise<string> {
   // Volumes first: Cinder fills them while the ports are made.
   const volumes = await ensureVolumes(job, neededVolumes, plan.imageID)
   const ports = await ensurePorts(job, neededPorts)
-  await remark(job, [...ports, ...volumes.values()])
+  await remark(job, ports)
   awaitVolumes([...volumes.values()])
   const microversion = await checkMicroversion(job, [...volumes.values()])
   await report.save()

@@ -2,9 +2,9 @@ import { blocked, halt } from '../../engine/outcome.ts'
 import type { Volume } from '../../openstack/cinder.ts'
 import type { Instance } from '../../openstack/nova.ts'
 import type { Job } from './job.ts'
-import { label } from './ownership.ts'
+import { label, whose } from './ownership.ts'
 import { together } from './together.ts'
-import { claimsOnVolumes, fits, type WantedVolume, wantedVolumes } from './volumes.ts'
+import { claimsOnVolumes, findVolumes, fits, type WantedVolume, wantedVolumes } from './volumes.ts'
 
 const DELETABLE = ['available', 'error', 'error_restoring', 'error_extending', 'error_managing']
 /** States that end by themselves. */
@@ -51,11 +51,14 @@ async function sortVolumes(
   job: Job,
   wanted: WantedVolume,
 ): Promise<{ own: Volume[]; left: Volume[] }> {
-  const { marked, foreign, adoptable } = await claimsOnVolumes(job, wanted)
+  const namesakes = await findVolumes(job, wanted)
+  const { marked, foreign, adoptable } = await claimsOnVolumes(job, namesakes)
   const fitting = adoptable.filter((volume) => fits(volume, wanted))
-  return fitting.length > 1
-    ? { own: [], left: fitting }
-    : { own: [...marked, ...fitting], left: foreign }
+  const own = fitting.length === 1 ? fitting : marked
+  const doubtful = namesakes.filter(
+    (volume) => whose(job, volume) === 'unmarked' && !own.includes(volume),
+  )
+  return { own, left: [...foreign, ...doubtful] }
 }
 
 /** By another instance, or by a soft-deleted one that may yet be restored. */

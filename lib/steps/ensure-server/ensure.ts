@@ -5,7 +5,7 @@ import { OWNER_KEY } from '../shared/capo/owner.ts'
 import { portsOf, recordInstance, takeOver } from './adopt.ts'
 import { poolAddress } from './claim.ts'
 import { createInstance } from './create.ts'
-import { duplicates, type FoundInstances, findInstances } from './find-instance.ts'
+import { duplicates, type FoundInstances, findInstances, withFault } from './find-instance.ts'
 import { attachAddress } from './floating-ip.ts'
 import { outcomeOfInstance, readinessOf } from './instance-state.ts'
 import type { Job } from './job.ts'
@@ -53,7 +53,7 @@ async function follow(job: Job, instance: Instance, twins: Instance[]): Promise<
   if (isMarkedForOthers(job, instance)) refuseForeign('Instance', [instance])
 
   await report.setFinalizer(true)
-  const outcome = noteState(job, instance.id, instance)
+  const outcome = noteState(job, instance.id, await withFault(job, instance))
   if (outcome.phase === 'Failed') return outcome
   await recordInstance(job, instance)
   await takeOver(job, instance)

@@ -13,6 +13,12 @@ export function findInstances(job: Job): Promise<FoundInstances> {
   return job.report.attempt('read', search(job))
 }
 
+/** A listing leaves out the fault of an instance that never found a host. */
+export async function withFault({ nova, report }: Job, listed: Instance): Promise<Instance> {
+  if (listed.status !== 'ERROR' || listed.fault) return listed
+  return { ...listed, fault: (await report.attempt('read', nova.instance(listed.id)))?.fault }
+}
+
 export function isGone({ status }: Instance): boolean {
   return status === 'DELETED' || status === 'SOFT_DELETED'
 }

@@ -1,11 +1,12 @@
 import { blocked, halt, progressing } from '../../engine/outcome.ts'
+import { findCondition } from '../../kube/conditions.ts'
 import type { NewVolume, Volume } from '../../openstack/cinder.ts'
 import { SERVER_FINALIZER } from '../shared/capo/labels.ts'
 import { markOf, OWNER_KEY } from '../shared/capo/owner.ts'
 import type { VolumeOptions } from '../shared/capo/server.ts'
 import type { Job } from './job.ts'
 import { ROOT_DEVICE, volumeDescription, volumeName } from './names.ts'
-import { type Claims, idsOf, label, refuseForeign, sortClaims } from './ownership.ts'
+import { type Claims, idsOf, label, refuseForeign, sortClaims, whose } from './ownership.ts'
 import { together } from './together.ts'
 
 export interface WantedVolume {
@@ -44,11 +45,11 @@ export function wantedVolumes({ name, spec, owner }: Job): WantedVolume[] {
   ]
 }
 
-export async function claimsOnVolumes(
-  job: Job,
-  { request }: WantedVolume,
-): Promise<Claims<Volume>> {
-  const namesakes = await job.report.attempt('read', job.cinder.volumesNamed(request.name))
+export function findVolumes(job: Job, { request }: WantedVolume): Promise<Volume[]> {
+  return job.report.attempt('read', job.cinder.volumesNamed(request.name))
+}
+
+export function claimsOnVolumes(job: Job, namesakes: Volume[]): Promise<Claims<Volume>> {
   return sortClaims(
     job,
     namesakes,
@@ -70,15 +71,20 @@ export function surveyVolumes(job: Job): Promise<NeededVolume[]> {
 
 /** Creates those that are missing, and resolves to all of them by device. */
 export async function ensureVolumes(
-  { cinder, report }: Job,
+  job: Job,
   needed: NeededVolume[],
   imageId: string,
 ): Promise<Map<string, Volume>> {
+  const { cinder, report } = job
   const volumes = new Map<string, Volume>()
   for (const { device, request, existing } of needed) {
     const fields = { ...request, imageRef: device === ROOT_DEVICE ? imageId : undefined }
     const volume = existing ?? (await report.attempt('createVolume', cinder.createVolume(fields)))
     if (!existing) report.event('SuccessfulCreateVolume', `Created volume ${label(volume)}.`)
+    // The mark is the only record that a volume has been adopted.
+    if (whose(job, volume) !== 'ours') {
+      await report.attempt('mark', cinder.setMetadata(volume, request.metadata))
+    }
     volumes.set(device, volume)
   }
   return volumes
@@ -108,7 +114,7 @@ export function awaitVolumes(volumes: Volume[]): void {
 }
 
 async function choose(job: Job, wanted: WantedVolume): Promise<Volume | undefined> {
-  const { marked, foreign, adoptable } = await claimsOnVolumes(job, wanted)
+  const { marked, foreign, adoptable } = await claimsOnVolumes(job, await findVolumes(job, wanted))
   refuseForeign('Volume', foreign)
   const { name, size, description } = wanted.request
   const refuse = (message: string): never => halt(blocked('InstanceCreateFailed', message))
@@ -129,13 +135,17 @@ async function choose(job: Job, wanted: WantedVolume): Promise<Volume | undefine
   return volume
 }
 
-/** No status records volumes, so an unmarked one may be that of a namesake with no instance yet. */
+/**
+ * No status records volumes, so an unmarked one may be what CAPO is making for a namesake. Not for
+ * a namesake that pawl runs, which has the condition Available: pawl marks all that it takes.
+ */
 async function isAwaitedByRival(job: Job): Promise<boolean> {
   return (await job.rivals()).some(
     ({ metadata, status }) =>
       metadata.name === job.name &&
       metadata.finalizers.includes(SERVER_FINALIZER) &&
       !metadata.deletionTimestamp &&
-      !status.instanceID,
+      !status.instanceID &&
+      !findCondition(status.conditions, 'Available'),
   )
 }

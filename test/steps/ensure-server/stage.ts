@@ -122,3 +122,35 @@ export async function hasOldSchema(pawl) {
   const crd = await pawl.read(kinds.crd, { namespace: '', name })
   return JSON.stringify(crd.spec).includes('"disablePortSecurity"')
 }
+
+/** A running server with a root volume under CAPO's names, and the status that CAPO would store. */
+export function builtByCapo(cloud, name, mark?) {
+  const metadata = mark ? { 'pawl:owner': mark } : {}
+  const port = cloud.add.port({ name: `${name}-0`, description: mark ? `pawl:owner=${mark}` : '' })
+  const volume = cloud.add.volume({
+    name: `${name}-root`,
+    description: `Root volume for ${name}`,
+    size: 5,
+    metadata,
+  })
+  const instance = cloud.add.server({ name, portIds: [port.id], volumeIds: [volume.id], metadata })
+  const description = 'Created by cluster-api-provider-openstack cluster '
+  return {
+    ready: true,
+    instanceID: instance.id,
+    instanceState: 'ACTIVE',
+    resolved: {
+      imageID: instance.imageId,
+      flavorID: instance.flavorId,
+      ports: [{ name: port.name, description, networkID: port.network_id }],
+    },
+    resources: { ports: [{ id: port.id }] },
+  }
+}
+
+/** Adds a subport to the cloud's one trunk, as a network plug-in would. */
+export function addSubport(cloud) {
+  const port = cloud.add.port({ name: 'pod' })
+  const [trunk] = cloud.state.trunks.values()
+  trunk.sub_ports.push({ port_id: port.id, segmentation_type: 'vlan', segmentation_id: 101 })
+}

@@ -1,0 +1,139 @@
+import { describe, expect, it } from 'vitest'
+import { kinds } from '../../../lib/kube/kinds.ts'
+import { unique } from '../../support/cluster.ts'
+import { addSubport, builtByCapo, FINALIZED, markFor, stage } from './stage.ts'
+
+const ROOT = { rootVolume: { sizeGiB: 5 } }
+
+describe('ensure-server deletes', () => {
+  it('case 18: the instance, the subport, the trunk and the port, then the finalizer', async () => {
+    const durations = { serverDelete: 8000, serverLinger: 1000 }
+    const { pawl, cloud, server, expectEmpty } = await stage({ settings: { durations } })
+    const web = await server({ trunk: true })
+    await web.settle()
+    addSubport(cloud)
+    const { writes } = await web.remove()
+    expect(writes.filter((write) => !/Event|status$/.test(write))).toEqual([
+      'delete instance web',
+      `patch OpenStackServer ${pawl.namespace}/web`,
+      'detach subports of trunk web-0',
+      'delete port pod',
+      'delete trunk web-0',
+      'delete port web-0',
+      `patch OpenStackServer ${pawl.namespace}/web`,
+    ])
+    // Nova shows the instance as DELETED for a moment longer.
+    cloud.finishTransitions()
+    expectEmpty()
+  })
+
+  it('case 19: leftovers, with no status and an image that cannot be found', async () => {
+    const { cloud, server, expectEmpty } = await stage()
+    const [built, halfway] = [unique('built'), unique('halfway')]
+    builtByCapo(cloud, built)
+    cloud.add.trunk({ port_id: cloud.add.port({ name: `${halfway}-0` }).id })
+    cloud.add.volume({
+      name: `${halfway}-root`,
+      description: `Root volume for ${halfway}`,
+      size: 5,
+      status: 'error',
+    })
+    for (const name of [built, halfway]) {
+      const spec = { ...ROOT, image: { filter: { name: 'since-removed' } }, flavor: 'gone' }
+      await (await server(spec, { name, metadata: FINALIZED })).remove()
+    }
+    expectEmpty()
+    expect(cloud.requestsTo({ method: 'POST' }).map(({ path }) => path)).toEqual(['/auth/tokens'])
+    expect(cloud.requestsTo({ path: /images|flavors/ })).toEqual([])
+  })
+
+  it('case 20: only once the credentials are back', async () => {
+    const { pawl, server, credentials, expectEmpty } = await stage()
+    const web = await server()
+    await web.settle()
+    const [stored] = await pawl.arrange(credentials(pawl.namespace))
+    await pawl.admin.delete(kinds.secret, stored)
+    await web.markDeleted()
+    expect(await web.look()).toMatchObject({
+      phase: 'Blocked',
+      reason: 'OpenStackAuthenticationFailed',
+    })
+    expect((await web.stored()).metadata).toMatchObject(FINALIZED)
+    expect(await web.condition('OpenStackAuthenticationSucceeded')).toMatchObject({
+      status: 'False',
+      message: expect.stringContaining('cloud-credentials does not exist'),
+    })
+    await pawl.arrange(credentials(pawl.namespace))
+    await web.remove()
+    expectEmpty()
+  })
+
+  it('twins that carry its mark, after reporting them', async () => {
+    const { pawl, cloud, server } = await stage()
+    const web = await server(ROOT)
+    await web.settle()
+    const mark = await markFor(pawl, web.ref)
+    builtByCapo(cloud, 'web', mark)
+    cloud.add.port({ name: 'web-0', description: `pawl:owner=${mark}` })
+    const stranger = cloud.add.server({ name: 'web' })
+    expect(await web.look()).toMatchObject({ phase: 'Blocked', reason: 'DuplicateServerNames' })
+    expect(await web.status()).toMatchObject({ ready: true })
+    await web.remove()
+    expect([...cloud.state.servers.keys()]).toEqual([stranger.id])
+    expect(cloud.inventory()).toMatchObject({ ports: [], volumes: [] })
+  })
+
+  it("not while the recorded instance carries another cluster's mark", async () => {
+    const { pawl, cloud, server, changes } = await stage()
+    const status = builtByCapo(cloud, 'web', `elsewhere/${pawl.namespace}/web`)
+    const web = await server(ROOT, { status, metadata: FINALIZED })
+    await web.markDeleted()
+    expect(await web.look()).toMatchObject({ phase: 'Blocked', reason: 'OwnedByAnotherCluster' })
+    expect(changes()).toEqual([])
+  })
+
+  it('not while a create may still land', async () => {
+    const { pawl, cloud, server, expectEmpty } = await stage()
+    const web = await server()
+    cloud.inject({ method: 'POST', path: '/servers', effect: 'status', status: 504 })
+    await web.look()
+    await web.markDeleted()
+    await pawl.run(web.ref, { kind: 'hint' })
+    expect((await web.stored()).metadata).toMatchObject(FINALIZED)
+
+    cloud.add.server({ name: 'web', metadata: { 'pawl:owner': await markFor(pawl, web.ref) } })
+    pawl.clock.advance(61)
+    await web.remove()
+    expectEmpty()
+  })
+
+  it('after saying why a locked instance or a broken volume stays', async () => {
+    const { cloud, server, expectEmpty } = await stage()
+    const web = await server(ROOT)
+    await web.settle()
+    const [[instance], [volume]] = [cloud.state.servers.values(), cloud.state.volumes.values()]
+    instance.locked = true
+    await web.markDeleted()
+    expect(await web.look()).toMatchObject({ phase: 'Retrying' })
+    expect(await web.condition('InstanceReady')).toMatchObject({
+      reason: 'InstanceDeleteFailed',
+      message: expect.stringContaining('is locked'),
+    })
+
+    Object.assign(instance, { locked: false, volumes: [] })
+    Object.assign(volume, { status: 'error_deleting', attachments: [] })
+    expect(await web.settle()).toMatchObject({ phase: 'Blocked', reason: 'InstanceDeleteFailed' })
+    volume.status = 'error'
+    await web.remove()
+    expectEmpty()
+  })
+
+  it("a soft-deleted instance's port, but not the volume that it may be restored with", async () => {
+    const { cloud, server } = await stage()
+    const web = await server(ROOT)
+    await web.settle()
+    cloud.state.servers.get((await web.status()).instanceID).status = 'SOFT_DELETED'
+    expect((await web.remove()).message).toContain('volume web-root')
+    expect(cloud.inventory()).toMatchObject({ ports: [], volumes: ['web-root'] })
+  })
+})
