@@ -1,7 +1,9 @@
 // One line a step. Only declarations belong here: the webhook and the forwarder load this file.
 export { declaration as clearCpmsAz } from './clear-cpms-az/declaration.ts'
+export { declaration as ensureBastion } from './ensure-bastion/declaration.ts'
 export { declaration as ensureImage } from './ensure-image/declaration.ts'
 export { declaration as ensureImageCustomization } from './ensure-image-customization/declaration.ts'
+export { declaration as ensureMachine } from './ensure-machine/declaration.ts'
 export { declaration as ensureServer } from './ensure-server/declaration.ts'
 export { declaration as generateCpms } from './generate-cpms/declaration.ts'
 export { declaration as grantCvoMetrics } from './grant-cvo-metrics/declaration.ts'

@@ -1,7 +1,9 @@
 // One line a step.
 export { scene as clearCpmsAz } from './scenes/clear-cpms-az.ts'
+export { scene as ensureBastion } from './scenes/ensure-bastion.ts'
 export { scene as ensureImage } from './scenes/ensure-image.ts'
 export { scene as ensureImageCustomization } from './scenes/ensure-image-customization.ts'
+export { scene as ensureMachine } from './scenes/ensure-machine.ts'
 export { scene as ensureServer } from './scenes/ensure-server.ts'
 export { scene as generateCpms } from './scenes/generate-cpms.ts'
 export { scene as grantCvoMetrics } from './scenes/grant-cvo-metrics.ts'

@@ -1,0 +1,83 @@
+// How the Kubernetes API reaches a control-plane machine.
+import { isIPv4 } from 'node:net'
+import { available, blocked, failed, type Outcome } from '../../engine/outcome.ts'
+import type { StepContext } from '../../engine/step.ts'
+import type { Server } from '../shared/capo/server.ts'
+import {
+  chosenApiAddress,
+  type Home,
+  hasExternalNetwork,
+  type OpenStackCluster,
+} from '../shared/delegation/cluster.ts'
+import { clusterDescription, FloatingIps } from '../shared/delegation/floating-ips.ts'
+import type { Family } from './family.ts'
+import type { OpenStackMachine } from './objects.ts'
+
+export const UNSUPPORTED = failed(
+  'Unsupported',
+  'This control-plane machine is behind a managed load balancer, whose members pawl does not manage. Leave the machine to CAPO.',
+)
+
+export function ingressOf({
+  home,
+  isControlPlane,
+}: Family): 'load balancer' | 'floating IP' | 'none' {
+  if (!home || !isControlPlane) return 'none'
+  const { apiServer, apiServerLoadBalancer, disableAPIServerFloatingIP } = home.cluster.spec
+  if ((apiServer?.managedLoadBalancer ?? apiServerLoadBalancer)?.enabled) return 'load balancer'
+  const isDisabled = apiServer?.enableFloatingIP === false || disableAPIServerFloatingIP
+  return isDisabled || !hasExternalNetwork(home.cluster) ? 'none' : 'floating IP'
+}
+
+export interface ControlPlaneMachine {
+  machine: OpenStackMachine
+  server: Server
+  home: Home
+}
+
+/** Gives the machine the API's floating IP, unless any port has it. */
+export async function claimApiAddress(
+  { machine, server, home }: ControlPlaneMachine,
+  context: StepContext,
+): Promise<Outcome> {
+  const address = apiAddressOf(home.cluster)
+  if (!address) {
+    return blocked(
+      'FloatingIPError',
+      `OpenStackCluster ${home.cluster.metadata.name} names no IPv4 address for the API. Set its API floating IP, or turn that off.`,
+    )
+  }
+  const ips = await open({ machine, server, home }, context)
+  const [found] = await ips.where('floating_ip_address', address)
+  // The address is given, so two machines cannot allocate one each.
+  const ip = found ?? (await ips.allocate(home, clusterDescription(home), address))
+  if (!ip.port_id) await ips.attach(ip, await ips.attachmentOf(server, home))
+  return available('Ready', `The API's floating IP ${address} is attached.`)
+}
+
+/** For when the whole cluster goes. Until then the address is its endpoint, and outlives any machine. */
+export async function releaseApiAddress(
+  { machine, server, home }: ControlPlaneMachine,
+  context: StepContext,
+): Promise<void> {
+  const address = apiAddressOf(home.cluster)
+  if (!address || address === chosenApiAddress(home.cluster)) return
+  const ips = await open({ machine, server, home }, context)
+  const [ip] = await ips.where('floating_ip_address', address)
+  if (ip?.description !== clusterDescription(home)) return
+  const ports = await ips.portsOf(server)
+  if (!ip.port_id || ports.some(({ id }) => id === ip.port_id)) await ips.release(ip)
+}
+
+function apiAddressOf(cluster: OpenStackCluster): string | undefined {
+  const candidates = [cluster.spec.controlPlaneEndpoint?.host, chosenApiAddress(cluster)]
+  return candidates.find((address) => isIPv4(address ?? ''))
+}
+
+function open(
+  { machine, server, home }: ControlPlaneMachine,
+  context: StepContext,
+): Promise<FloatingIps> {
+  const { identityRef } = server.spec ?? home.cluster.spec
+  return FloatingIps.open(identityRef, machine, context)
+}

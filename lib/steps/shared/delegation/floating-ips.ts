@@ -1,0 +1,149 @@
+import { blocked, Halt, halt, progressing } from '../../../engine/outcome.ts'
+import type { StepContext } from '../../../engine/step.ts'
+import type { Kube } from '../../../kube/client.ts'
+import type { Condition } from '../../../kube/conditions.ts'
+import type { KubeObject } from '../../../kube/objects.ts'
+import { type FloatingIp, Neutron, type Port } from '../../../openstack/neutron.ts'
+import type { Session } from '../../../openstack/session.ts'
+import { type IdentityRef, openCloud } from '../capo/identity.ts'
+import { defaultDescription } from '../capo/labels.ts'
+import { blockIfRefused } from '../capo/refusal.ts'
+import type { Server } from '../capo/server.ts'
+import type { Home } from './cluster.ts'
+
+type Parent = KubeObject & { status: { conditions: readonly Condition[] } }
+
+/** Where on an instance a floating IP goes. */
+export interface Attachment {
+  portId: string
+  fixedAddress: string
+}
+
+/** CAPO's description of each floating IP that it allocates for a cluster. */
+export function clusterDescription({ name, cluster }: Home): string {
+  return defaultDescription(`${cluster.metadata.namespace}-${name}`)
+}
+
+/** A project's floating IPs, as a machine or a bastion uses them. Each change gives an Event. */
+export class FloatingIps {
+  readonly #session: Session
+  readonly #neutron: Neutron
+  readonly #parent: Parent
+  readonly #kube: Kube
+
+  private constructor(session: Session, parent: Parent, kube: Kube) {
+    this.#session = session
+    this.#neutron = new Neutron(session.network)
+    this.#parent = parent
+    this.#kube = kube
+  }
+
+  static async open(
+    identity: IdentityRef,
+    parent: Parent,
+    context: StepContext,
+  ): Promise<FloatingIps> {
+    const session = await openCloud(identity, parent.metadata.namespace, context)
+    return new FloatingIps(session, parent, context.kube)
+  }
+
+  /** The instance's ports, in the order of its spec. */
+  async portsOf({ status }: Server): Promise<Port[]> {
+    if (!status.instanceID) return []
+    const ports = await this.#neutron.ports({ device_id: status.instanceID })
+    const recorded = status.resources?.ports?.map(({ id }) => id) ?? []
+    const rank = ({ id }: Port): number =>
+      recorded.includes(id) ? recorded.indexOf(id) : recorded.length
+    return ports.sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id))
+  }
+
+  /** The first fixed address on the cluster's network, else on any; IPv4 before IPv6. */
+  async attachmentOf(server: Server, { cluster }: Home): Promise<Attachment> {
+    const ports = await this.portsOf(server)
+    const atHome = ports.filter(({ network_id }) => network_id === cluster.status.network?.id)
+    const all = (atHome.length > 0 ? atHome : ports).flatMap(({ id, fixed_ips }) =>
+      fixed_ips.map(({ ip_address }) => ({ portId: id, fixedAddress: ip_address })),
+    )
+    const message = `Waiting for instance ${server.metadata.name} to have a port with an address.`
+    return (
+      all.find(({ fixedAddress }) => !fixedAddress.includes(':')) ??
+      all[0] ??
+      halt(progressing('InstanceNotReady', message))
+    )
+  }
+
+  /** Exact matches only, whatever Neutron's database makes of letter case. */
+  async where(
+    field: 'port_id' | 'floating_ip_address' | 'description',
+    value: string | undefined,
+  ): Promise<FloatingIp[]> {
+    if (!value) return []
+    // An administrator is shown every project's.
+    const query = { [field]: value, project_id: this.#session.projectId }
+    const found = await this.#neutron.floatingIps(query)
+    return found.filter((ip) => ip[field] === value).sort((a, b) => a.id.localeCompare(b.id))
+  }
+
+  async allocate({ cluster }: Home, description: string, address?: string): Promise<FloatingIp> {
+    const network =
+      cluster.status.externalNetwork?.id ??
+      halt(
+        blocked(
+          'FloatingIPError',
+          `OpenStackCluster ${cluster.metadata.name} has no external network in its status, so no floating IP can be allocated. Give it one, or turn its external network off.`,
+        ),
+      )
+    const advice = address
+      ? `The project does not hold ${address}, and most clouds let only an administrator choose an address. Name one that the project holds.`
+      : 'Check that the project may use the external network.'
+    const fields = { floating_network_id: network, description, floating_ip_address: address }
+    const ip = await this.#attempt('Create', advice, this.#neutron.createFloatingIp(fields))
+    await this.#announce('Create', `Allocated floating IP ${ip.floating_ip_address}.`)
+    return ip
+  }
+
+  /** For an address that was read as free. Neutron refuses it if it has changed since. */
+  async attach(ip: FloatingIp, { portId, fixedAddress }: Attachment): Promise<void> {
+    const advice = "Check that a router joins the instance's subnet to the external network."
+    const associating = this.#neutron.associateFloatingIp(ip, portId, fixedAddress)
+    await this.#attempt('Associate', advice, associating)
+    await this.#announce(
+      'Associate',
+      `Put floating IP ${ip.floating_ip_address} on ${fixedAddress}.`,
+    )
+  }
+
+  /** Adds the tags that it lacks, on clouds that have tags. */
+  async tag({ id, floating_ip_address: name, tags }: FloatingIp, wanted: string[]): Promise<void> {
+    if (wanted.every((tag) => tags.includes(tag))) return
+    if (!(await this.#session.networkExtensions()).has('standard-attr-tag')) return
+    const all = [...new Set([...tags, ...wanted])].sort()
+    const tagging = this.#neutron.replaceTags('floatingips', { id, name }, all)
+    await blockIfRefused('FloatingIPError', "Correct the cluster's tags.", tagging)
+  }
+
+  async release(ip: FloatingIp): Promise<void> {
+    const advice = 'Delete the address by hand.'
+    await this.#attempt('Delete', advice, this.#neutron.deleteFloatingIp(ip))
+    await this.#announce('Delete', `Released floating IP ${ip.floating_ip_address}.`)
+  }
+
+  async #attempt<T>(verb: string, advice: string, call: Promise<T>): Promise<T> {
+    try {
+      return await blockIfRefused('FloatingIPError', advice, call)
+    } catch (error) {
+      if (error instanceof Halt && error.outcome.reason === 'FloatingIPError') {
+        const { message } = error.outcome
+        const isKnown = this.#parent.status.conditions.some((each) => each.message === message)
+        const reason = `Failed${verb}FloatingIP`
+        if (!isKnown) await this.#kube.event(this.#parent, { type: 'Warning', reason, message })
+      }
+      throw error
+    }
+  }
+
+  #announce(verb: string, message: string): Promise<void> {
+    const reason = `Successful${verb}FloatingIP`
+    return this.#kube.event(this.#parent, { type: 'Normal', reason, message })
+  }
+}

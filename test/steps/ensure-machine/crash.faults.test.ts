@@ -1,0 +1,39 @@
+import { crashMatrix } from '../../support/crash-matrix.ts'
+import { conditionsOf } from '../shared/delegation/stage.ts'
+import { givenControlPlane, startClusterDeletion, USER_DATA } from './stage.ts'
+
+// A control-plane machine makes every write that a worker does, and more.
+async function create() {
+  const t = await givenControlPlane()
+  return {
+    ...t,
+    secrets: [USER_DATA, t.cloud.account.password],
+    stop: () => t.cloud.stop(),
+    async state() {
+      const machine = await t.machine()
+      const [instance] = t.cloud.state.servers.keys()
+      return {
+        cloud: t.cloud.inventory(),
+        attached: t.floatingIps().map(({ port_id }) => t.cloud.state.ports.get(port_id)?.name),
+        children: (await t.children()).length,
+        machine: machine && {
+          finalizers: machine.metadata.finalizers,
+          providerID: machine.spec.providerID.replace(instance, 'ID'),
+          conditions: conditionsOf(machine),
+        },
+      }
+    },
+  }
+}
+
+// An existing server is never updated, so a machine has no change.
+crashMatrix('ensure-machine', {
+  create,
+  async delete() {
+    const stage = await create()
+    await stage.settle()
+    await startClusterDeletion(stage)
+    await stage.deleteMachine()
+    return stage
+  },
+})
