@@ -56,7 +56,7 @@ export async function startBackdrop(step: string, options: ApiServerOptions): Pr
       stops.push(fleet.stop)
       options.onProgress?.(`Running ${needed.map((scene) => scene.step).join(', ')} too`)
       const earlier = needed.filter((scene) => !own?.followers?.includes(scene.step))
-      await untilAvailable(world, earlier)
+      await untilAvailable(world, earlier, step)
     }
     return { access: world.admin, settings: own?.settings, stop }
   } catch (error) {
@@ -65,7 +65,11 @@ export async function startBackdrop(step: string, options: ApiServerOptions): Pr
   }
 }
 
-async function untilAvailable({ kube }: World, scenes: readonly Scene[]): Promise<void> {
+async function untilAvailable(
+  { kube }: World,
+  scenes: readonly Scene[],
+  invoked: string,
+): Promise<void> {
   const giveUp = Date.now() + NEEDS_SECONDS * 1000
   while (Date.now() < giveUp) {
     const records = await kube.list(
@@ -73,11 +77,14 @@ async function untilAvailable({ kube }: World, scenes: readonly Scene[]): Promis
       { namespace: RECORD_NAMESPACE },
       recordSchema,
     )
-    const isDone = ({ step, targets }: Scene): boolean =>
+    // A step that the invoked one follows can only get as far as waiting for it.
+    const isDone = ({ step, targets, followers }: Scene): boolean =>
       targets.every(({ name }) =>
         records.some(
           ({ spec, status }) =>
-            spec.step === step && spec.name === name && status.phase === 'Available',
+            spec.step === step &&
+            spec.name === name &&
+            status.phase === (followers?.includes(invoked) ? 'Progressing' : 'Available'),
         ),
       )
     if (scenes.every(isDone)) return
