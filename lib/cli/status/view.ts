@@ -1,7 +1,8 @@
-import { PHASES, type Phase } from '../../engine/outcome.ts'
+import { formatAge } from '../../base/age.ts'
+import { PHASES } from '../../engine/outcome.ts'
 import { formatRef } from '../../kube/kinds.ts'
+import { adviceFor, IS_FLEET_RUNNING, nextLookOf } from '../../operations/advice.ts'
 import { type Standing, worstFirst } from '../../operations/standing.ts'
-import { formatAge } from '../age.ts'
 import { table } from '../table.ts'
 import { inert, paintPhase, println, type Terminal } from '../terminal.ts'
 
@@ -9,17 +10,6 @@ import { inert, paintPhase, println, type Terminal } from '../terminal.ts'
 export type View = (rows: Standing[]) => void
 
 const HEADINGS = ['CLUSTER', 'STEP', 'TARGET', 'PHASE', 'REASON', 'AGE', 'MESSAGE']
-const IS_FLEET_RUNNING =
-  'Check that the fleet is running and can reach this cluster: `pawl doctor`.'
-
-const ADVICE: Record<Phase, string> = {
-  Failed: 'Change the object as the message says. Nothing is tried again until it changes.',
-  Blocked: 'Do what the message says. pawl then goes on by itself.',
-  Retrying: 'Nothing, if the fault passes. If it lasts, run `pawl doctor`.',
-  Progressing: 'Wait. If it lasts, look at what the message names.',
-  Available: 'Nothing.',
-  Skipped: 'Nothing, unless pawl should act on it; the message says why it does not.',
-}
 
 export function statusTable(terminal: Terminal): View {
   let isFirst = true
@@ -62,7 +52,7 @@ export function explanations(terminal: Terminal): View {
         ['Message', inert(row.message)],
         ['Since', row.since === undefined ? undefined : moment(row.since)],
         ['Failures', row.failures ? `${row.failures} in a row` : undefined],
-        ['Next look', row.name ? nextLookOf(row) : undefined],
+        ['Next look', row.name ? nextLookOf(row, moment) : undefined],
         ['What to do', row.name ? adviceFor(row) : undefined],
       ]
       const subject = row.name ? `${row.step} ${formatRef(row)}` : 'Nothing can be told'
@@ -88,15 +78,4 @@ function moment(at: number): string {
   const ahead = at - Date.now()
   const relative = ahead > 0 ? `in ${formatAge(ahead)}` : `${formatAge(-ahead)} ago`
   return `${new Date(at).toISOString()} (${relative})`
-}
-
-function nextLookOf({ nextLook, isHeld, isOverdue, reason }: Standing): string {
-  if (isHeld) return 'a run holds it now'
-  if (nextLook !== undefined) return `${moment(nextLook)}${isOverdue ? ', overdue' : ''}`
-  return reason === 'Pending' ? 'at the next event or sweep' : 'when it changes, or at the resync'
-}
-
-function adviceFor({ phase, reason, isOverdue }: Standing): string {
-  if (reason === 'Pending') return `Wait for one sweep. ${IS_FLEET_RUNNING}`
-  return isOverdue ? `${ADVICE[phase]} ${IS_FLEET_RUNNING}` : ADVICE[phase]
 }
