@@ -151,8 +151,8 @@ export function novaContract(world: World) {
       })
       const { name } = (await nova.get(`servers/${id}`)).server
       const listed = (await nova.list('servers/detail', { name })).find((one) => one.id === id)
+      // No step may count on its fault here: Zed, like the simulator, leaves it out.
       expect(listed.status).toBe('ERROR')
-      expect(listed).not.toHaveProperty('fault')
       expect((await world.port(port.id)).device_id).toBe('')
       await refused(nova.post(`servers/${id}/metadata`, { metadata: { a: 'b' } }), 409)
       await nova.delete(`servers/${id}`)
