@@ -15,8 +15,8 @@ export interface Trouble {
 }
 
 /** The command that brings a member's roles, CRD and kubeconfig up to date. */
-export function reconnect({ name, steps }: Member): string {
-  return `Run \`pawl config connect ${steps ? name : 'NAME'} --kubeconfig ADMIN\`.`
+export function reconnect({ name, steps }: Member, ...flags: string[]): string {
+  return `Run \`pawl config connect ${steps ? name : 'NAME'} ${['--kubeconfig ADMIN', ...flags].join(' ')}\`.`
 }
 
 /** A failed call to a cluster, in the engine's phases and reasons, with what a person can do. */

@@ -1,8 +1,12 @@
 // One line a command.
 export { config } from './config.ts'
 export { demo } from './demo.ts'
+export { dlq } from './dlq.ts'
+export { doctor } from './doctor.ts'
 export { forward } from './forward.ts'
 export { invoke } from './invoke.ts'
 export { manifests } from './manifests.ts'
+export { pause } from './pause.ts'
+export { release } from './release.ts'
 export { serve } from './serve.ts'
 export { status } from './status.ts'

@@ -4,6 +4,7 @@ import type { Outcome } from '../../engine/outcome.ts'
 import { type RunReport, requeueAfterSeconds } from '../../engine/run.ts'
 import { formatRef } from '../../kube/kinds.ts'
 import { inert, paint, paintPhase, println, type Terminal } from '../terminal.ts'
+import type { Preview } from './preview.ts'
 
 const HELD: Outcome = {
   phase: 'Progressing',
@@ -16,27 +17,31 @@ export function outcomeOf(report: RunReport): Outcome {
   return report.disposition === 'ran' && report.outcome ? report.outcome : HELD
 }
 
-export type Print = (report: RunReport) => void
+export type Print = (report: RunReport, preview?: Preview) => void
 
 export function jsonOutput({ stdout }: Terminal): Print {
-  return (report) => {
+  return (report, preview) => {
     const { step, namespace, name } = report.key
     const { phase, reason, message } = outcomeOf(report)
     const line = { step, namespace, name, phase, reason, message, writes: writesOf(report) }
     const delay = report.disposition === 'ran' ? requeueAfterSeconds(report) : 1
-    println(stdout, JSON.stringify({ ...line, requeueAfterSeconds: delay }))
+    println(stdout, JSON.stringify({ ...line, requeueAfterSeconds: delay, withheld: preview }))
   }
 }
 
 /** For people. A run that has nothing new to say prints nothing. */
 export function textOutput(terminal: Terminal): Print {
   const last = new Map<string, string>()
-  return (report) => {
+  return (report, preview) => {
     const { phase, reason, message } = outcomeOf(report)
     const target = formatRef(report.key)
     const line = `${target}  ${paintPhase(terminal, phase)}/${reason}  ${inert(message)}`
     const writes = writesOf(report).map((write) => paint(terminal, 'dim', `  ${inert(write)}`))
-    if (writes.length > 0 || last.get(target) !== line) println(terminal.stdout, line, ...writes)
+    const diff = (preview?.diff ?? []).map((each) =>
+      paint(terminal, each.startsWith('+') ? 'green' : 'red', `  ${inert(each)}`),
+    )
+    if (writes.length > 0 || last.get(target) !== line)
+      println(terminal.stdout, line, ...writes, ...diff)
     last.set(target, line)
   }
 }

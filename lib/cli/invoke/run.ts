@@ -18,6 +18,7 @@ import { loadStep } from '../../steps/load.ts'
 import { exitCodeOf, println, type Terminal, worstExitCode } from '../terminal.ts'
 import { type InvokeFlags, settingsFrom, targetsFrom } from './flags.ts'
 import { jsonOutput, logSink, outcomeOf, type Print, textOutput } from './output.ts'
+import { previewOf } from './preview.ts'
 
 const DEFAULT_TIMEOUT_SECONDS = 300
 /** A run that begins just before the timeout still gets this long, so that it is not cut in a write. */
@@ -125,7 +126,11 @@ async function drive(
     const deadline = Math.max(giveUpAt, Date.now() + SHORTEST_RUN_SECONDS * 1000)
     const hardDeadline = deadline + RELEASE_SECONDS * 1000
     const report = await runKey({ ...request, trigger: { kind: 'manual' }, hardDeadline }, engine)
-    print(report)
+    // Only a dry run's write has been scrubbed of the secrets that the step read.
+    const withheld = request.dryRun ? report.withheld : undefined
+    const reader = (): KubeReader =>
+      new KubeReader(request.cluster.connect(AbortSignal.timeout(SHORTEST_RUN_SECONDS * 1000)))
+    print(report, withheld && (await previewOf(withheld, request.step.declaration, reader())))
     phase = outcomeOf(report).phase
     const waitMs = Math.min((report.delaySeconds ?? 1) * 1000, giveUpAt - Date.now())
     if (!follow || (phase !== 'Progressing' && phase !== 'Retrying') || waitMs <= 0) break

@@ -85,7 +85,9 @@ export const operations: Operations = {
 
 async function secretMarks(image: KubeObject, { kube, leaving, orphan }: Release): Promise<Mark[]> {
   const { namespace, annotations } = image.metadata
-  const name = annotations[HELD_SECRET_ANNOTATION]
+  const name =
+    annotations[HELD_SECRET_ANNOTATION] ??
+    anyImage.parse(image).spec?.cloudCredentialsRef.secretName
   if (!name) return []
   const stays = (other: KubeObject): boolean =>
     !leaving.has(other.metadata.uid) ||

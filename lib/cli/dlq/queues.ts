@@ -1,0 +1,68 @@
+import type { SQSClient } from '@aws-sdk/client-sqs'
+import { checkStage, deadLetterName, deployedName, intakeName } from '../../aws/names.ts'
+import { sqsClient } from '../../aws/sqs.ts'
+import { InputError, messageOf } from '../../base/errors.ts'
+import { readFleetFile } from '../../config/fleet-file.ts'
+import { SWEEP_QUEUE } from '../../engine/limits.ts'
+import { sharedSqs } from '../../local/serve.ts'
+import { DeadLetterQueue } from '../../operations/dead-letters.ts'
+import { declarationOf, stepNames } from '../../steps/index.ts'
+
+export interface QueueChoice {
+  stage?: string
+  sqsEndpoint?: string
+  queuePrefix?: string
+  config?: string
+  step?: string[]
+}
+
+export interface FoundQueue {
+  /** A step, `sweep` or `intake`. */
+  part: string
+  /** The cluster, if it is an intake. */
+  intakeOf?: string | undefined
+  letters: DeadLetterQueue
+}
+
+export async function findQueues(
+  choice: QueueChoice,
+  env: NodeJS.ProcessEnv,
+): Promise<FoundQueue[]> {
+  const { stage, sqsEndpoint, queuePrefix = 'pawl', step } = choice
+  if (stage === undefined && sqsEndpoint === undefined) {
+    throw new InputError(
+      'Say which queues: --stage for a deployed fleet, or --sqs-endpoint as given to `pawl serve`. ' +
+        'An embedded queue keeps its dead letters only until the process ends.',
+    )
+  }
+  const fleet =
+    choice.config === undefined ? undefined : (await readFleetFile(choice.config)).config
+  const parts = step?.map((each) => (each === SWEEP_QUEUE ? each : declarationOf(each).name))
+  const wanted: { part: string; name: string; intakeOf?: string }[] = [
+    ...new Set(parts ?? [...stepNames, SWEEP_QUEUE]),
+  ].map((part) => ({
+    part,
+    name: stage === undefined ? `${queuePrefix}-${part}` : deployedName(checkStage(stage), part),
+  }))
+  for (const [intakeOf, { intake }] of Object.entries(fleet?.clusters ?? {})) {
+    if (intake && stage && !parts)
+      wanted.push({ part: 'intake', name: intakeName(stage, intakeOf), intakeOf })
+  }
+
+  const client: SQSClient = sqsEndpoint
+    ? sharedSqs(sqsEndpoint, env).client
+    : sqsClient({ region: fleet?.deploy?.region })
+  const lookups = wanted.map(async ({ name, ...queue }) => {
+    const letters = await DeadLetterQueue.find(client, name)
+    return letters ? { ...queue, letters } : []
+  })
+  const found = await Promise.all(lookups).catch((error) => {
+    throw new Error(
+      `Cannot reach SQS: ${messageOf(error)}. Check the AWS credentials, the region and the endpoint.`,
+    )
+  })
+  if (found.flat().length > 0) return found.flat()
+  throw new InputError(
+    `There is no queue such as ${deadLetterName(wanted[0]?.name ?? '')}. Check --stage or --queue-prefix, and the AWS account and region.`,
+  )
+}

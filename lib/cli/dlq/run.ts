@@ -1,0 +1,144 @@
+import { InputError } from '../../base/errors.ts'
+import type { DeadLetter } from '../../operations/dead-letters.ts'
+import { type PostMortem, postMortem } from '../../operations/post-mortem.ts'
+import { formatAge } from '../age.ts'
+import { confirm } from '../confirm.ts'
+import { table } from '../table.ts'
+import { EXIT, inert, println, type Terminal } from '../terminal.ts'
+import { type FoundQueue, findQueues, type QueueChoice } from './queues.ts'
+
+/** From each queue, in one go: they must all be dealt with before the first comes back. */
+const MOST_LETTERS = 1000
+
+export interface DlqFlags extends QueueChoice {
+  action: string
+  ids: string[]
+  all?: boolean
+  cluster?: string[]
+  yes?: boolean
+  json?: boolean
+}
+
+interface Case extends DeadLetter, PostMortem {
+  queue: FoundQueue
+}
+
+export async function runDlq(flags: DlqFlags, terminal: Terminal): Promise<void> {
+  const { action, ids, all = false } = flags
+  if (action !== 'list' && ids.length > 0 === all) {
+    throw new InputError(
+      'Name the letters in one way: by the IDs that `pawl dlq list` shows, or with --all.',
+    )
+  }
+  const queues = await findQueues(flags, terminal.env)
+  try {
+    const { cases, unseen } = await receive(queues, flags, terminal.interrupted())
+    const unknown = ids.find((id) => !cases.some((each) => each.id === id))
+    if (unknown)
+      throw new InputError(`No dead letter has the ID ${unknown}. See \`pawl dlq list\`.`)
+    if (cases.length === 0 && unseen === 0) println(terminal.stderr, 'There are no dead letters.')
+    let isDone = true
+    if (action === 'list') print(cases, flags, terminal)
+    else isDone = await settle(cases, flags, terminal)
+    if (unseen > 0) {
+      println(
+        terminal.stderr,
+        `About ${unseen} more are past the limit, or hidden by another reader for up to 2 minutes.`,
+      )
+    }
+    if (!isDone || (all && unseen > 0)) terminal.setExitCode(EXIT.unfinished)
+  } finally {
+    await Promise.all(queues.map(({ letters }) => letters.close()))
+  }
+}
+
+async function receive(
+  queues: readonly FoundQueue[],
+  { ids, cluster: clusters }: DlqFlags,
+  signal: AbortSignal,
+): Promise<{ cases: Case[]; unseen: number }> {
+  let unseen = 0
+  const lists = queues.map(async (queue) => {
+    const received = await queue.letters.receive(MOST_LETTERS, signal)
+    unseen += received.unseen
+    return received.letters.map((letter) => ({
+      queue,
+      ...letter,
+      ...postMortem(queue.part, letter.body, queue.intakeOf),
+    }))
+  })
+  const cases = (await Promise.all(lists))
+    .flat()
+    .filter(
+      ({ id, cluster = '' }) =>
+        (ids.length === 0 || ids.includes(id)) && (clusters?.includes(cluster) ?? true),
+    )
+  return { cases, unseen }
+}
+
+/** Resolves to whether every letter was dealt with. */
+async function settle(
+  cases: readonly Case[],
+  flags: DlqFlags,
+  terminal: Terminal,
+): Promise<boolean> {
+  const isDrop = flags.action === 'drop'
+  // An unreadable one would only come back.
+  const chosen = cases.filter(({ remedy }) => isDrop || remedy === 'redrive')
+  if (isDrop && chosen.length > 0 && !flags.yes) {
+    println(terminal.stderr, tableOf(chosen))
+    if (!(await confirm(`Drop ${chosen.length}?`, { signal: terminal.interrupted() }, terminal)))
+      return false
+  }
+  const done: Case[] = []
+  try {
+    for (const each of chosen) {
+      if (terminal.interrupted().aborted) break
+      await (isDrop
+        ? each.queue.letters.drop(each)
+        : each.queue.letters.redrive(each, each.cluster))
+      done.push(each)
+    }
+  } finally {
+    if (flags.json) print(done, flags, terminal)
+    else
+      println(
+        terminal.stdout,
+        `${isDrop ? 'Dropped' : 'Sent back'} ${done.length} of ${cases.length}.`,
+      )
+  }
+  if (chosen.length < cases.length) {
+    println(
+      terminal.stderr,
+      `Left ${cases.length - chosen.length} that no worker can read. Use \`pawl dlq drop\`.`,
+    )
+  }
+  return done.length === cases.length
+}
+
+function print(cases: readonly Case[], { json }: DlqFlags, { stdout }: Terminal): void {
+  if (!json && cases.length > 0) println(stdout, tableOf(cases))
+  for (const { id, queue, cluster = null, key = null, cause, why, remedy, sentAt } of json
+    ? cases
+    : []) {
+    const sent = sentAt === undefined ? null : new Date(sentAt).toISOString()
+    println(
+      stdout,
+      JSON.stringify({ id, queue: queue.part, cluster, key, cause, why, remedy, sent }),
+    )
+  }
+}
+
+function tableOf(cases: readonly Case[]): string {
+  const rows = cases.map(({ id, queue, key, cluster, sentAt, why, remedy }) =>
+    [
+      id,
+      queue.part,
+      key ?? cluster ?? '-',
+      sentAt ? formatAge(Date.now() - sentAt) : '-',
+      remedy,
+      why,
+    ].map(inert),
+  )
+  return table([['ID', 'QUEUE', 'KEY', 'AGE', 'REMEDY', 'WHY'], ...rows])
+}

@@ -1,0 +1,44 @@
+import { secretSources } from '../config/sources.ts'
+import { ANNOTATIONS } from '../engine/declaration.ts'
+import { directKube } from '../kube/connect.ts'
+import { formatRef } from '../kube/kinds.ts'
+import { findMember, type MemberChoice } from '../operations/members.ts'
+import { asAdministrator } from '../operations/rights.ts'
+import { CLI_MANAGER, requireTarget } from '../operations/targets.ts'
+import { declarationOf } from '../steps/index.ts'
+import { parseTarget } from './target.ts'
+import { println, type Terminal } from './terminal.ts'
+
+export interface PauseFlags extends MemberChoice {
+  step: string
+  target: string
+  paused: boolean
+  namespace?: string
+  json?: boolean
+}
+
+export async function runPause(flags: PauseFlags, terminal: Terminal): Promise<void> {
+  const { step, paused, namespace } = flags
+  const declaration = declarationOf(step)
+  const member = await findMember(flags, secretSources(terminal.env))
+  const access = await member.access()
+  const ref = parseTarget(flags.target, declaration, { namespace, fallback: access.namespace })
+  const kube = directKube(access, { fieldManager: CLI_MANAGER })
+
+  const target = await asAdministrator(access.source, requireTarget(kube, declaration, ref))
+  const changed = (target.metadata.annotations[ANNOTATIONS.paused] === 'true') !== paused
+  if (changed) {
+    const patch = { metadata: { annotations: { [ANNOTATIONS.paused]: paused ? 'true' : null } } }
+    await asAdministrator(access.source, kube.mergePatch(declaration.target.kind, ref, patch))
+  }
+
+  const subject = `${target.kind} ${formatRef(ref)}`
+  const news = paused
+    ? `${subject} ${changed ? 'is paused. A run that is under way will finish.' : 'was paused already.'}`
+    : `${subject} ${changed ? 'is resumed. pawl looks at it at the next event or sweep.' : 'was not paused.'}`
+  const json = { cluster: member.name, step, ...ref, paused, changed }
+  println(terminal.stdout, flags.json ? JSON.stringify(json) : news)
+  if (!paused && member.steps?.[step]?.paused) {
+    println(terminal.stderr, `${step} itself is still paused in ${flags.config}.`)
+  }
+}

@@ -1,0 +1,138 @@
+import { InputError } from '../base/errors.ts'
+import { secretSources } from '../config/sources.ts'
+import { inScope } from '../engine/declaration.ts'
+import type { Kube } from '../kube/client.ts'
+import { directKube } from '../kube/connect.ts'
+import { unlessKindMissing } from '../kube/errors.ts'
+import { formatRef } from '../kube/kinds.ts'
+import { refOf } from '../kube/objects.ts'
+import { findMember, type Member, type MemberChoice } from '../operations/members.ts'
+import { carryOut } from '../operations/release/carry-out.ts'
+import { type Item, type Plan, planRelease, type Subject } from '../operations/release/plan.ts'
+import { asAdministrator } from '../operations/rights.ts'
+import { CLI_MANAGER, listTargets, requireTarget } from '../operations/targets.ts'
+import { declarationOf } from '../steps/index.ts'
+import { operationsOf } from '../steps/operations.ts'
+import { confirm } from './confirm.ts'
+import { checkNamespace, parseTarget } from './target.ts'
+import { EXIT, inert, println, type Terminal } from './terminal.ts'
+
+const DEFAULT_TIMEOUT_SECONDS = 300
+
+export interface ReleaseFlags extends MemberChoice {
+  step: string
+  target?: string
+  all?: boolean
+  namespace?: string
+  orphan?: boolean
+  dryRun?: boolean
+  yes?: boolean
+  timeout?: number
+  json?: boolean
+}
+
+export async function runRelease(flags: ReleaseFlags, terminal: Terminal): Promise<void> {
+  const { stdout, stderr } = terminal
+  declarationOf(flags.step)
+  checkNamespace(flags.namespace)
+  if ((flags.target === undefined) === !flags.all) {
+    throw new InputError('Name the target in one way: [NAMESPACE/]NAME or --all.')
+  }
+  const member = await findMember(flags, secretSources(terminal.env))
+  const access = await member.access()
+  const kube = directKube(access, { fieldManager: CLI_MANAGER })
+  const plan = await asAdministrator(access.source, planFrom(flags, kube, access.namespace))
+  const marked = plan.items.filter(({ marks }) => marks.length > 0)
+  const printJson = (released: boolean): void => {
+    for (const item of flags.json ? plan.items : []) println(stdout, jsonOf(item, member, released))
+  }
+
+  const say = flags.json ? stderr : stdout
+  if (!flags.json || !(flags.yes || flags.dryRun)) {
+    for (const item of plan.items) println(say, ...linesOf(item).map(inert))
+  }
+  if (marked.length === 0)
+    println(say, "Nothing of pawl's is on it, so there is nothing to take off.")
+  if (marked.length === 0 || flags.dryRun) return printJson(false)
+  refuseIfTakenBack(marked, member)
+  if (!member.steps) {
+    println(
+      stderr,
+      `A fleet that still runs ${flags.step} here in sole mode would take these back.`,
+    )
+  }
+  const question = `${flags.orphan ? 'Orphan' : 'Release'} ${marked.length} in ${inert(member.name)}?`
+  if (!(await confirm(question, flags, terminal))) return terminal.setExitCode(EXIT.unfinished)
+
+  const giveUpAt = Date.now() + 1000 * (flags.timeout ?? DEFAULT_TIMEOUT_SECONDS)
+  const onWait = (subject: Subject, until: number): void =>
+    println(
+      stderr,
+      `Waiting for a run on ${titleOf(subject)}, until ${new Date(until).toISOString()} at most.`,
+    )
+  await asAdministrator(access.source, carryOut(kube, plan, { giveUpAt, onWait }))
+  printJson(true)
+  const outcome = flags.orphan ? 'Orphaned. What stays is now yours to delete.' : 'Released.'
+  if (!flags.json) println(stdout, outcome)
+}
+
+async function planFrom(
+  flags: ReleaseFlags,
+  kube: Kube,
+  fallback: string | undefined,
+): Promise<Plan> {
+  const { target, namespace, orphan = false } = flags
+  const declaration = declarationOf(flags.step)
+  const namespaces = namespace === undefined ? undefined : [namespace]
+  const targets =
+    target === undefined
+      ? await unlessKindMissing(listTargets(kube, declaration, { namespaces }))
+      : [
+          await requireTarget(
+            kube,
+            declaration,
+            parseTarget(target, declaration, { namespace, fallback }),
+          ),
+        ]
+  return planRelease(
+    kube,
+    (targets ?? []).map((each) => ({ declaration, target: each })),
+    orphan,
+  )
+}
+
+function refuseIfTakenBack(items: readonly Item[], member: Member): void {
+  for (const { declaration, target } of items) {
+    const settings = member.steps?.[declaration.name]
+    if (!settings || !inScope(declaration, settings, refOf(target))) continue
+    const { mode } = settings
+    if (mode === 'observe' || (mode === 'beside' && operationsOf(declaration.name).isOptIn))
+      continue
+    throw new InputError(
+      `${member.name} runs ${declaration.name} in mode ${mode}, and would take ${formatRef(target.metadata)} back. ` +
+        'First set that mode to observe, or take the step out.',
+    )
+  }
+}
+
+const titleOf = ({ target }: Subject): string => `${target.kind} ${formatRef(target.metadata)}`
+
+function removalsOf({ marks }: Item): string[] {
+  return marks.map(
+    ({ type, name, on }) =>
+      `${type} ${name}${on ? ` from ${on.kind.kind} ${formatRef(on.ref)}` : ''}`,
+  )
+}
+
+function linesOf(item: Item): string[] {
+  return [
+    `${titleOf(item)}${item.target.metadata.deletionTimestamp ? ' (being deleted)' : ''}`,
+    ...removalsOf(item).map((removal) => `  remove ${removal}`),
+    ...item.stays.map((thing) => `  stays: ${thing}`),
+  ]
+}
+
+function jsonOf(item: Item, { name: cluster }: Member, released: boolean): string {
+  const key = { cluster, step: item.declaration.name, ...refOf(item.target) }
+  return JSON.stringify({ ...key, removes: removalsOf(item), stays: item.stays, released })
+}

@@ -1,0 +1,76 @@
+import type { ConfiguredStep } from '../../../infra/cluster/manifests.ts'
+import { kinds, qualifiedPlural } from '../../kube/kinds.ts'
+import { deploymentSchema } from '../../steps/shared/deployment.ts'
+import { FORWARDER_REF } from '../connect/forwarder.ts'
+import { endsSoon, expiryOf } from '../credential.ts'
+import { lacksRight } from '../rights.ts'
+import { servedVersions } from '../served.ts'
+import { reconnect } from '../trouble.ts'
+import { AS_ADMINISTRATOR, type Finding, type Patient } from './finding.ts'
+
+/** For credentials that the API server has accepted, or refused. */
+export async function checkCredentials(
+  { access, member }: Patient,
+  isAccepted: boolean,
+): Promise<Finding> {
+  const check = 'credentials'
+  const expiry = await expiryOf(access)
+  const ending =
+    expiry === undefined ? 'no stated end' : `an end at ${new Date(expiry).toISOString()}`
+  const fix = member.steps ? reconnect(member) : 'Log in again, or renew the kubeconfig.'
+  if (!isAccepted) return { check, result: 'fail', detail: `Refused, with ${ending}.`, fix }
+  const detail = `Accepted, with ${ending}.`
+  return endsSoon(expiry, Date.now())
+    ? { check, result: 'warn', detail, fix }
+    : { check, result: 'ok', detail }
+}
+
+export async function checkRecordCrd({ kube, member }: Patient): Promise<Finding> {
+  const name = qualifiedPlural(kinds.reconciliation)
+  const [version] = await servedVersions(kube, kinds.reconciliation)
+  return version
+    ? { check: 'crds', result: 'ok', detail: `${name} ${version}` }
+    : { check: 'crds', result: 'fail', detail: `${name} is not served.`, fix: reconnect(member) }
+}
+
+export async function checkForwarder(
+  { kube, member }: Patient,
+  steps: readonly ConfiguredStep[],
+): Promise<Finding> {
+  const check = 'forwarder'
+  const install = reconnect(member, '--url WEBHOOK')
+  const found = await kube
+    .get(kinds.deployment, FORWARDER_REF, deploymentSchema)
+    .catch((error) => (lacksRight(error) ? ('hidden' as const) : Promise.reject(error)))
+  if (found === 'hidden') {
+    const detail = 'The kubeconfig may not see it, as is usual where connect installed none.'
+    return { check, result: 'unknown', detail, fix: `${install} Or look with ${AS_ADMINISTRATOR}.` }
+  }
+  if (!found) {
+    return {
+      check,
+      result: 'warn',
+      detail: 'There is none, so most changes wait for the sweep.',
+      fix: install,
+    }
+  }
+  const flag = found.spec.template.spec.containers[0]?.args.find((arg) =>
+    arg.startsWith('--steps='),
+  )
+  const watched = flag?.slice('--steps='.length).split(',')
+  const missed = steps
+    .map(({ declaration }) => declaration.name)
+    .filter((name) => watched?.includes(name) === false)
+  if (member.steps && missed.length > 0) {
+    return {
+      check,
+      result: 'fail',
+      detail: `It does not watch for ${missed.join(', ')}.`,
+      fix: reconnect(member),
+    }
+  }
+  if (found.status.availableReplicas > 0) return { check, result: 'ok', detail: 'It is ready.' }
+  const { namespace, name } = FORWARDER_REF
+  const fix = `See why with \`kubectl -n ${namespace} describe pods\` and \`kubectl -n ${namespace} logs deployment/${name}\`.`
+  return { check, result: 'fail', detail: 'It has no ready Pod.', fix }
+}

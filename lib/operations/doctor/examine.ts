@@ -1,0 +1,130 @@
+import type { ConfiguredStep } from '../../../infra/cluster/manifests.ts'
+import { systemClock } from '../../base/clock.ts'
+import { withDeadline } from '../../engine/deadline.ts'
+import type { Mode } from '../../engine/declaration.ts'
+import { hasStatus, NetworkError } from '../../http/errors.ts'
+import { Kube } from '../../kube/client.ts'
+import { kubeEndpoint } from '../../kube/endpoint.ts'
+import { kinds } from '../../kube/kinds.ts'
+import { httpTransport } from '../../kube/transport.ts'
+import { declarationOf, declarations } from '../../steps/index.ts'
+import { operationsOf } from '../../steps/operations.ts'
+import type { Member } from '../members.ts'
+import { servedVersions } from '../served.ts'
+import { listTargets } from '../targets.ts'
+import { troubleOf } from '../trouble.ts'
+import { checkCredentials, checkForwarder, checkRecordCrd } from './cluster-checks.ts'
+import { type Finding, type Patient, readOnlyGate, type StepPatient } from './finding.ts'
+import { checkOperator } from './operator-check.ts'
+import { checkCloud, checkCrds, checkRights, type Logins } from './step-checks.ts'
+
+const DEFAULT_SECONDS = 120
+
+export interface ExamineOptions {
+  step?: readonly string[] | undefined
+  /** Without a fleet.yaml. Default `beside`. */
+  mode?: Mode | undefined
+  /** Without a fleet.yaml. Default: all. */
+  namespace?: string | undefined
+  /** Seconds. */
+  timeout?: number | undefined
+}
+
+/** The step is empty for what concerns the whole cluster. */
+export type Diagnosis = Finding & { step: string }
+
+/** Checks one cluster, and changes nothing. It never throws: a check that fails to run is a finding. */
+export function examine(member: Member, options: ExamineOptions): Promise<Diagnosis[]> {
+  const deadline = Date.now() + (options.timeout ?? DEFAULT_SECONDS) * 1000
+  return withDeadline(systemClock, deadline, async (signal) => {
+    try {
+      const access = await member.access()
+      const kube = new Kube(httpTransport(kubeEndpoint(access), signal), { gate: readOnlyGate })
+      return await examineCluster({ member, access, kube, signal, deadline }, options)
+    } catch (error) {
+      const check = error instanceof NetworkError ? 'reachability' : 'credentials'
+      return [{ step: '', ...failure(check, error, member) }]
+    }
+  })
+}
+
+function failure(check: Finding['check'], error: unknown, member: Member): Finding {
+  const { problem, fix } = troubleOf(error, member)
+  return { check, result: 'fail', detail: problem, fix: fix || 'Mend that, and run this again.' }
+}
+
+async function examineCluster(patient: Patient, options: ExamineOptions): Promise<Diagnosis[]> {
+  const { member, kube, access } = patient
+  const isAccepted = await servedVersions(kube, kinds.namespace).then(
+    () => true,
+    (error) => (hasStatus(error, 401, 403) ? false : Promise.reject(error)),
+  )
+  const general: Finding[] = [
+    {
+      check: 'reachability',
+      result: 'ok',
+      detail: `${new URL(access.cluster.server).host} answers.`,
+    },
+    await checkCredentials(patient, isAccepted),
+  ]
+  const steps = isAccepted ? await stepsOf(patient, options) : []
+  if (isAccepted) {
+    general.push(
+      await checkRecordCrd(patient).catch((error) => failure('crds', error, member)),
+      await checkForwarder(patient, steps).catch((error) => failure('forwarder', error, member)),
+    )
+  }
+  const logins: Logins = new Map()
+  const ofSteps = steps.map(async (step) => {
+    const findings = await examineStep({ ...patient, ...step }, logins)
+    return findings.map((finding) => ({ step: step.declaration.name, ...finding }))
+  })
+  return [
+    ...general.map((finding) => ({ step: '', ...finding })),
+    ...(await Promise.all(ofSteps)).flat(),
+  ]
+}
+
+async function stepsOf(
+  { member, kube }: Patient,
+  options: ExamineOptions,
+): Promise<ConfiguredStep[]> {
+  const { step: named, mode = 'beside', namespace } = options
+  if (member.steps) {
+    return Object.entries(member.steps)
+      .filter(([step]) => named?.includes(step) ?? true)
+      .map(([step, settings]) => ({ declaration: declarationOf(step), settings }))
+  }
+  const steps: ConfiguredStep[] = []
+  for (const declaration of named?.map(declarationOf) ?? declarations) {
+    const { kind } = declaration.target
+    if (!named && (await servedVersions(kube, kind)).length === 0) continue
+    const namespaces = namespace && kind.namespaced ? [namespace] : undefined
+    steps.push({ declaration, settings: { mode, namespaces, params: {} } })
+  }
+  return steps
+}
+
+async function examineStep(patient: StepPatient, logins: Logins): Promise<Finding[]> {
+  const { member, kube, declaration, settings } = patient
+  const crds = await checkCrds(patient).catch((error) => failure('crds', error, member))
+  const findings = [
+    crds,
+    await checkRights(patient).catch((error) => failure('rights', error, member)),
+  ]
+  if (settings.paused) {
+    const fix = 'Remove `paused: true` when it should run.'
+    findings.push({ check: 'paused', result: 'warn', detail: 'It is paused in fleet.yaml.', fix })
+  }
+  const { cloudLogin, operator } = operationsOf(declaration.name)
+  const needsTargets = cloudLogin || (operator && settings.mode === 'sole')
+  if (crds.result === 'fail' || !needsTargets) return findings
+  try {
+    const targets = await listTargets(kube, declaration, settings)
+    findings.push(...(await checkCloud(patient, targets, logins)))
+    findings.push(...(await checkOperator(patient, targets)))
+  } catch (error) {
+    findings.push(failure(cloudLogin ? 'cloud' : 'operator', error, member))
+  }
+  return findings
+}

@@ -1,0 +1,40 @@
+import type { ConfiguredStep } from '../../../infra/cluster/manifests.ts'
+import type { Gate } from '../../base/write.ts'
+import type { Kube } from '../../kube/client.ts'
+import type { KubeAccess } from '../../kube/kubeconfig.ts'
+import type { Member } from '../members.ts'
+
+export interface Finding {
+  check:
+    | 'reachability'
+    | 'credentials'
+    | 'crds'
+    | 'rights'
+    | 'forwarder'
+    | 'cloud'
+    | 'operator'
+    | 'paused'
+  /** `unknown`: the kubeconfig may not see what would tell. */
+  result: 'ok' | 'warn' | 'unknown' | 'fail'
+  detail: string
+  fix?: string
+}
+
+/** One cluster under examination. */
+export interface Patient {
+  member: Member
+  access: KubeAccess
+  /** Its gate refuses every write. */
+  kube: Kube
+  signal: AbortSignal
+  deadline: number
+}
+
+export type StepPatient = Patient & ConfiguredStep
+
+export const AS_ADMINISTRATOR = '`pawl doctor --kubeconfig ADMIN`'
+
+const refuse: Gate['change'] = ({ verb, resource }) =>
+  Promise.reject(new Error(`A check tried to ${verb} ${resource}.`))
+
+export const readOnlyGate: Gate = { change: refuse, report: refuse }

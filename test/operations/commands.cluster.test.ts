@@ -1,0 +1,137 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { kinds } from '../../lib/kube/kinds.ts'
+import { startCloudSimulator } from '../../lib/local/cloud/simulator.ts'
+import { secret } from '../../lib/local/demo/arrange.ts'
+import { openStackServer } from '../../lib/local/demo/scenes/ensure-server.ts'
+import { IDENTITY_REF } from '../../lib/local/demo/scenes/hosted-cluster.ts'
+import { kubeconfigFor, pawl } from './cli.ts'
+import { silentCluster, site } from './site.ts'
+
+const failuresOf = async (...flags: string[]) => {
+  const { code, lines, out } = await pawl('doctor', '--json', ...flags)
+  const failures = lines.filter(({ result }) => result === 'fail')
+  expect(code).toBe(failures.length > 0 ? 1 : 0)
+  return { failures, lines, out }
+}
+
+test('a preview shows the next write as a diff, with read access only', async () => {
+  const { engine, files, ref } = await site({ mode: 'observe' })
+  const reader = files.write('reader', kubeconfigFor(engine.access))
+  const args = [
+    'invoke',
+    'clear-cpms-az',
+    '--all',
+    '-n',
+    ref.namespace,
+    '--dry-run',
+    '--kubeconfig',
+    reader,
+  ]
+  expect((await pawl(...args)).out).toMatch(
+    /WouldWrite.*\n {2}- spec\.template.*\.availabilityZone: az2\n/,
+  )
+  expect((await pawl(...args, '--json')).lines).toMatchObject([
+    {
+      writes: [],
+      withheld: { verb: 'patch', diff: expect.arrayContaining([expect.stringMatching(/az2$/)]) },
+    },
+  ])
+  expect(await engine.record(ref)).toBeUndefined()
+})
+
+test('pause stops the step and resume lets it go on', async () => {
+  const { engine, fleet, admin, ref, target } = await site()
+  const pause = () => pawl('pause', 'clear-cpms-az', target, '--config', fleet(), '--json')
+  expect((await pause()).lines).toMatchObject([{ paused: true, changed: true }])
+  expect((await pause()).lines).toMatchObject([{ paused: true, changed: false }])
+  expect(await engine.look(ref)).toMatchObject({ reason: 'Paused', writes: [] })
+  await pawl('resume', 'clear-cpms-az', 'cluster', '-n', ref.namespace, '--kubeconfig', admin)
+  expect((await engine.look(ref)).writes).toHaveLength(1)
+})
+
+test('pause names the missing right, the missing object or the choice of cluster', async () => {
+  const { engine, fleet, target } = await site({ mode: 'observe' })
+  const refusal = async (name: string, config: string) => {
+    const { code, err } = await pawl('pause', 'clear-cpms-az', name, '--config', config)
+    return `${code} ${err}`
+  }
+  expect(await refusal(target, fleet())).toMatch(/^2 .*may not patch controlplane.*--kubeconfig/)
+  expect(await refusal('nowhere/cluster', fleet())).toMatch(/^2 There is no ControlPlane/)
+  expect(await refusal(target, fleet({ a: engine.access, b: engine.access }))).toMatch(
+    /--cluster: a, b/,
+  )
+})
+
+test('doctor names each cluster that is broken, and passes the sound one', async () => {
+  const { engine, fleet } = await site()
+  const weak = await site({ mode: 'observe' })
+  const { access: down, hangUp } = await silentCluster()
+  hangUp()
+  const revoked = { ...engine.access, user: { token: 'revoked' } }
+  const config = fleet({ sound: engine.access, weak: weak.engine.access, down, revoked })
+  const { failures, lines } = await failuresOf('--config', config)
+  expect(Object.fromEntries(failures.map((each) => [each.cluster, each]))).toEqual({
+    weak: expect.objectContaining({
+      detail: expect.stringMatching(
+        /may not: patch controlplanemachinesets\S+ named cluster in namespace \S+$/,
+      ),
+      fix: expect.stringContaining('pawl config connect weak'),
+    }),
+    down: expect.objectContaining({ check: 'reachability' }),
+    revoked: expect.objectContaining({ check: 'credentials' }),
+  })
+  const sound = lines.filter(({ cluster }) => cluster === 'sound')
+  // The test's token lasts a day.
+  expect(sound.find(({ check }) => check === 'credentials').result).toBe('warn')
+  expect(sound.find(({ check }) => check === 'forwarder').result).toBe('unknown')
+})
+
+async function serverSite(edit = (cloudsYaml: string, _password: string) => cloudsYaml) {
+  const { engine, admin } = await site()
+  const cloud = await startCloudSimulator()
+  onTestFinished(cloud.stop)
+  const { namespace } = engine
+  await engine.arrange(
+    secret(namespace, IDENTITY_REF.name, {
+      'clouds.yaml': edit(cloud.cloudsYaml, cloud.account.password),
+    }),
+    ...['a', 'b'].map((name) => openStackServer({ namespace, name })),
+  )
+  const doctor = (mode: string) =>
+    failuresOf('--kubeconfig', admin, '--step', 'ensure-server', '-n', namespace, '--mode', mode)
+  return { engine, cloud, doctor }
+}
+
+test('doctor tries a wrong password once, hides it, and leaves alone what did not opt in', async () => {
+  const { cloud, doctor } = await serverSite((text, password) =>
+    text.replace(password, 'marked-wrong'),
+  )
+  expect((await doctor('beside')).failures).toEqual([])
+  const { failures, out } = await doctor('sole')
+  expect(failures).toMatchObject([
+    { check: 'cloud', detail: expect.stringContaining('refused the login') },
+  ])
+  expect(out).not.toContain('marked-wrong')
+  expect(cloud.requests.filter(({ method }) => method === 'POST')).toHaveLength(1)
+})
+
+test('in sole mode doctor finds an operator by its Deployment, unless that watches elsewhere', async () => {
+  const { engine, doctor } = await serverSite()
+  const labels = { app: 'capo' }
+  const watching = (namespace: string) => {
+    const containers = [{ name: 'manager', image: 'capo', args: [`--namespace=${namespace}`] }]
+    return engine.admin.apply(kinds.deployment, {
+      metadata: { namespace: engine.namespace, name: 'capo-controller-manager' },
+      spec: {
+        selector: { matchLabels: labels },
+        template: { metadata: { labels }, spec: { containers } },
+      },
+    })
+  }
+  await watching('elsewhere')
+  expect((await doctor('sole')).failures).toEqual([])
+  await watching(engine.namespace)
+  expect((await doctor('sole')).failures).toMatchObject([
+    { check: 'operator', fix: expect.stringContaining('beside') },
+  ])
+})

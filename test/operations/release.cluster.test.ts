@@ -1,0 +1,171 @@
+import { expect, test } from 'vitest'
+import { recordRef } from '../../lib/engine/record.ts'
+import { directKube } from '../../lib/kube/connect.ts'
+import { type Kind, kinds } from '../../lib/kube/kinds.ts'
+import { kubeObject, ownerReferenceTo } from '../../lib/kube/objects.ts'
+import { arrange } from '../../lib/local/demo/arrange.ts'
+import { flavorNamed } from '../../lib/local/demo/scenes/cluster-api.ts'
+import { openStackServer } from '../../lib/local/demo/scenes/ensure-server.ts'
+import { MACHINE_FINALIZER } from '../../lib/steps/ensure-machine/objects.ts'
+import { HELD_SECRET_ANNOTATION, IMAGE_FINALIZER } from '../../lib/steps/import-image/names.ts'
+import { CAPO_PAUSED, SERVER_FINALIZER } from '../../lib/steps/shared/capo/labels.ts'
+import { adminAccess, adminKube, freshNamespace, until } from '../support/cluster.ts'
+import { kubeconfigFor, pawl, scratch, start } from './cli.ts'
+
+const OPTED_IN = { 'pawl.dev/manage': 'true', [CAPO_PAUSED]: 'true' }
+const as = (fieldManager: string) => directKube(adminAccess(), { fieldManager })
+
+async function place() {
+  const admin = adminKube()
+  const namespace = await freshNamespace(admin)
+  const files = scratch()
+  const flags = [
+    '-n',
+    namespace,
+    '--kubeconfig',
+    files.write('admin', kubeconfigFor(adminAccess())),
+  ]
+  const read = (kind: Kind, name: string) => admin.get(kind, { namespace, name }, kubeObject)
+  const meta = async (kind: Kind, name: string) => (await read(kind, name))?.metadata
+  const server = (name: string, manager: string, metadata?: object) =>
+    arrange(as(manager), {
+      ...openStackServer({ namespace, name }, {}, { finalizers: [SERVER_FINALIZER], ...metadata }),
+      status: { ready: true, instanceID: `id-${name}` },
+    })
+  const release = (...args: string[]) => pawl('release', ...args, ...flags)
+  return { admin, namespace, files, flags, read, meta, server, release }
+}
+
+test('a machine and its server go back to CAPO together, with finalizers and status', async () => {
+  const { admin, namespace, meta, read, server, release } = await place()
+  const machine = await admin.create(kinds.openStackMachine, {
+    metadata: { namespace, name: 'm', annotations: OPTED_IN, finalizers: [MACHINE_FINALIZER] },
+    spec: { flavor: await flavorNamed(admin, 'small'), image: { filter: { name: 'rhcos' } } },
+  })
+  await server('m', 'pawl', { annotations: OPTED_IN, ownerReferences: [ownerReferenceTo(machine)] })
+  await server('other', 'pawl', { annotations: OPTED_IN })
+
+  const asked = await release('ensure-server', 'm')
+  expect([asked.code, asked.out]).toEqual([
+    2,
+    expect.stringMatching(/instance m \(id-m\)\nOpenStackMachine /),
+  ])
+  expect((await release('ensure-machine', 'm', '--dry-run')).out).toContain('OpenStackServer')
+  expect((await meta(kinds.openStackServer, 'm'))?.annotations).toEqual(OPTED_IN)
+
+  expect((await release('ensure-machine', 'm', '--yes')).code).toBe(0)
+  const marks = async (kind: Kind, name: string) => {
+    const { annotations, finalizers } = (await meta(kind, name)) ?? {}
+    return [annotations, finalizers]
+  }
+  expect(await marks(kinds.openStackMachine, 'm')).toEqual([{}, [MACHINE_FINALIZER]])
+  expect(await marks(kinds.openStackServer, 'm')).toEqual([{}, [SERVER_FINALIZER]])
+  expect(await marks(kinds.openStackServer, 'other')).toEqual([OPTED_IN, [SERVER_FINALIZER]])
+  expect((await read(kinds.openStackServer, 'm'))?.status).toMatchObject({ instanceID: 'id-m' })
+  expect((await release('ensure-machine', 'm')).out).toContain('nothing to take off')
+})
+
+test("--orphan frees pawl's servers, one that is being deleted too, and never CAPO's", async () => {
+  const { admin, meta, server, release } = await place()
+  await server('ours', 'pawl')
+  await server('theirs', 'manager', { annotations: { [CAPO_PAUSED]: 'true' } })
+  for (const going of await server('going', 'pawl'))
+    await admin.delete(kinds.openStackServer, going)
+  const { lines } = await release('ensure-server', '--all', '--orphan', '--yes', '--json')
+  expect(lines.flatMap(({ stays }) => stays)).toEqual([
+    'instance going (id-going)',
+    'instance ours (id-ours)',
+  ])
+  expect(await meta(kinds.openStackServer, 'going')).toBeUndefined()
+  expect((await meta(kinds.openStackServer, 'ours'))?.finalizers).toEqual([])
+  expect(await meta(kinds.openStackServer, 'theirs')).toMatchObject({
+    finalizers: [SERVER_FINALIZER],
+    annotations: { [CAPO_PAUSED]: 'true' },
+  })
+})
+
+test('CAPO stays paused until the run that holds the server has ended', async () => {
+  const { admin, namespace, flags, meta, server, release } = await place()
+  await server('web', 'pawl', { annotations: OPTED_IN })
+  const spec = { step: 'ensure-server', namespace, name: 'web' }
+  const hold = { run: 'r', until: new Date(Date.now() + 3_600_000).toISOString(), dirty: false }
+  await admin.create(kinds.reconciliation, {
+    metadata: { ...recordRef(spec) },
+    spec,
+    status: { hold },
+  })
+  const gaveUp = await release('ensure-server', 'web', '--yes', '--timeout', '1ms')
+  expect([gaveUp.code, gaveUp.err]).toEqual([3, expect.stringContaining('A run holds')])
+
+  const running = start(['release', 'ensure-server', 'web', ...flags], { typed: 'y\n' })
+  await until(() => running.result.err.includes('Waiting for a run'))
+  expect((await meta(kinds.openStackServer, 'web'))?.annotations).toEqual({
+    ...OPTED_IN,
+    'pawl.dev/paused': 'true',
+  })
+  await admin.mergePatch(kinds.reconciliation, recordRef(spec), { status: { hold: null } })
+  expect((await running.ended).code).toBe(0)
+  expect((await meta(kinds.openStackServer, 'web'))?.annotations).toEqual({})
+  expect(await admin.get(kinds.reconciliation, recordRef(spec), kubeObject)).toBeUndefined()
+})
+
+test('it refuses while fleet.yaml would take the object back', async () => {
+  const { namespace, files, server } = await place()
+  await server('web', 'pawl')
+  const cluster = { kubeconfig: 'file:admin', steps: { 'ensure-server': { mode: 'sole' } } }
+  const config = files.write('fleet.yaml', { clusters: { a: cluster } })
+  const { code, err } = await pawl(
+    'release',
+    'ensure-server',
+    `${namespace}/web`,
+    '--orphan',
+    '-y',
+    '--config',
+    config,
+  )
+  expect([code, err]).toEqual([2, expect.stringContaining('mode sole, and would take')])
+})
+
+test('an Image keeps its ID for ORC, and its Secret is freed with the last Image', async () => {
+  const { admin, namespace, meta, read, release } = await place()
+  const finalizers = [IMAGE_FINALIZER]
+  await admin.create(kinds.secret, { metadata: { namespace, name: 'cloud', finalizers } })
+  const condition = (type: string) => ({
+    type,
+    status: 'False',
+    reason: 'Success',
+    message: '',
+    lastTransitionTime: '2026-01-01T00:00:00Z',
+  })
+  const id = '5f0b6c3e-1c0a-4c56-9d0e-0c1f2a3b4c5d'
+  const image = (name: string) =>
+    arrange(as('pawl'), {
+      apiVersion: 'openstack.k-orc.cloud/v1alpha1',
+      kind: 'Image',
+      metadata: { namespace, name, finalizers, annotations: { [HELD_SECRET_ANNOTATION]: 'cloud' } },
+      spec: {
+        cloudCredentialsRef: { secretName: 'cloud', cloudName: 'openstack' },
+        resource: {
+          content: { diskFormat: 'qcow2', download: { url: 'https://disks.invalid/a' } },
+        },
+      },
+      status: { id, conditions: ['Available', 'Progressing'].map(condition) },
+    })
+  await image('a')
+  for (const going of await image('going')) await admin.delete(kinds.image, going)
+
+  expect((await release('import-image', 'a', '--yes')).out).toContain(`stays: Glance image ${id}`)
+  expect((await read(kinds.image, 'a'))?.status).toEqual({
+    id,
+    conditions: [condition('Available')],
+  })
+  expect((await meta(kinds.image, 'a'))?.finalizers).toEqual([])
+  // ORC is to finish the deletion, and needs both finalizers for that.
+  await release('import-image', '--all', '--yes')
+  expect((await meta(kinds.image, 'going'))?.finalizers).toEqual(finalizers)
+  expect((await meta(kinds.secret, 'cloud'))?.finalizers).toEqual(finalizers)
+
+  await release('import-image', '--all', '--orphan', '--yes')
+  expect(await meta(kinds.image, 'going')).toBeUndefined()
+  expect((await meta(kinds.secret, 'cloud'))?.finalizers).toEqual([])
+})
