@@ -3,6 +3,7 @@ import { InputError } from '../base/errors.ts'
 import { parseInput } from '../input/parse.ts'
 import { suggest } from '../input/suggest.ts'
 import { readTextFile } from '../input/text.ts'
+import { bareToken } from '../input/token.ts'
 import { parseYaml } from '../input/yaml.ts'
 import { type KubeAccess, type KubeconfigText, parseKubeconfig } from '../kube/kubeconfig.ts'
 import { type ClusterConfig, type FleetConfig, fleetSchema } from './schema.ts'
@@ -52,7 +53,7 @@ export function readTokens(
 ): Promise<string[]> {
   const read = async (reference: string, index: number): Promise<string> => {
     const field = `clusters.${name}.tokens[${index}]`
-    const token = (await follow(file, field, reference, sources)).text.trim()
+    const token = bareToken((await follow(file, field, reference, sources)).text)
     if (token.length >= SHORTEST_TOKEN && /^[\x21-\x7e]+$/.test(token)) return token
     throw new InputError(
       `${file.path}: ${field}: ${reference} must hold one token of at least ${SHORTEST_TOKEN} characters, with no spaces. Make one with \`openssl rand -hex 32\`.`,
