@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { InputError } from '../base/errors.ts'
 import { createLogger, jsonLines, type Logger } from '../base/log.ts'
 import type { Declaration } from '../engine/declaration.ts'
@@ -30,6 +31,8 @@ export interface RunForwarderOptions extends ForwardFlags {
  */
 export async function runForwarder(options: RunForwarderOptions): Promise<void> {
   const { url, tokenFile, env, log = createLogger(jsonLines(process.stderr)) } = options
+  // Otherwise V8 lets the garbage of a long listing grow the process by half.
+  setFlagsFromString('--optimize-for-size')
   const steps = chosenSteps(options.steps)
   const forwarder = await startForwarder({
     url,

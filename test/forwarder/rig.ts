@@ -120,8 +120,9 @@ export async function watchRelay(access) {
     access: { ...access, cluster: { server: url } },
     /** The open watches stay open, and nothing more comes down them. */
     silence() {
-      for (const { reply, response } of open) reply.unpipe(response)
-      return open.size
+      const live = [...open].filter(({ response }) => !response.writableEnded)
+      for (const { reply, response } of live) reply.unpipe(response)
+      return live.length
     },
     cut() {
       for (const { response } of open) response.destroy()
