@@ -38,7 +38,7 @@ export default defineConfig({
       tier('faults', 900, [API_SERVER]),
       tier('cloud', 600, [API_SERVER]),
       tier('chaos', 1200, [BUNDLES]),
-      tier('infra', 600, [BUNDLES]),
+      tier('infra', 600, [BUNDLES, 'test/infra/setup-sst.ts']),
       tier('peer', 120, [API_SERVER]),
       tier('browser', 120, [BUNDLES]),
     ],

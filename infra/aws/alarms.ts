@@ -1,0 +1,90 @@
+import { deadLetterName, deployedName } from '../../lib/aws/names.ts'
+import { MAX_DELAY_SECONDS } from '../../lib/base/queue.ts'
+import { METRICS, NAMESPACE } from '../../lib/metrics/names.ts'
+import type { Deployment } from '../deployment.ts'
+import type { Queues } from './queues.ts'
+
+const FIVE_MINUTES = 300
+/** Each of a function's slots being used once a second, for half an hour, is a runaway. */
+const RUNAWAY_PERIODS = 6
+/** What the webhook, which need not have a cap, is held to. */
+const WEBHOOK_SLOTS = 50
+
+type Alarm = Omit<aws.cloudwatch.MetricAlarmArgs, 'comparisonOperator' | 'evaluationPeriods'> &
+  Partial<aws.cloudwatch.MetricAlarmArgs>
+
+export function createAlarms(deployment: Deployment, queues: readonly Queues[]): void {
+  const { stage, alarmTopic, steps, sweep, webhook, sweepMinutes } = deployment
+  const actions = alarmTopic ? [alarmTopic] : []
+  const alarm = (name: string, args: Alarm): void => {
+    new aws.cloudwatch.MetricAlarm(name, {
+      name,
+      statistic: 'Sum',
+      period: FIVE_MINUTES,
+      evaluationPeriods: 1,
+      comparisonOperator: 'GreaterThanThreshold',
+      threshold: 0,
+      treatMissingData: 'notBreaching',
+      alarmActions: actions,
+      okActions: actions,
+      ...args,
+    })
+  }
+
+  for (const { name, visibilitySeconds } of queues) {
+    const sqs = { namespace: 'AWS/SQS', statistic: 'Maximum' }
+    alarm(`${name}-dead-letters`, {
+      ...sqs,
+      alarmDescription: `A message is unreadable, or keeps killing its function. Run: pawl dlq list --stage ${stage}`,
+      metricName: 'ApproximateNumberOfMessagesVisible',
+      dimensions: { QueueName: deadLetterName(name) },
+    })
+    alarm(`${name}-oldest-message`, {
+      ...sqs,
+      alarmDescription: 'The queue is falling behind. Raise its concurrency, or read its logs.',
+      metricName: 'ApproximateAgeOfOldestMessage',
+      dimensions: { QueueName: name },
+      // A timer that waits its longest and is then delivered twice is not late.
+      threshold: MAX_DELAY_SECONDS + visibilitySeconds,
+      evaluationPeriods: 2,
+    })
+  }
+
+  for (const { name: part, concurrency = WEBHOOK_SLOTS } of [...steps, sweep, webhook]) {
+    const name = deployedName(stage, part)
+    const lambda = { namespace: 'AWS/Lambda', dimensions: { FunctionName: name } }
+    alarm(`${name}-errors`, {
+      ...lambda,
+      alarmDescription: `The function crashes, times out or runs out of memory. Read /aws/lambda/${name}.`,
+      metricName: 'Errors',
+      evaluationPeriods: 3,
+      datapointsToAlarm: 2,
+    })
+    alarm(`${name}-runaway`, {
+      ...lambda,
+      alarmDescription:
+        'It has been invoked without let-up for half an hour. Find the key or the sender in its logs.',
+      metricName: 'Invocations',
+      threshold: concurrency * FIVE_MINUTES,
+      evaluationPeriods: RUNAWAY_PERIODS,
+    })
+  }
+
+  const swept = { namespace: NAMESPACE, dimensions: { Stage: stage }, period: sweepMinutes * 60 }
+  alarm(deployedName(stage, 'sweep-stopped'), {
+    ...swept,
+    alarmDescription: 'No cluster was swept for three periods, so a lost event would stay lost.',
+    metricName: METRICS.swept,
+    comparisonOperator: 'LessThanThreshold',
+    threshold: 1,
+    evaluationPeriods: 3,
+    treatMissingData: 'breaching',
+  })
+  alarm(deployedName(stage, 'cluster-unreachable'), {
+    ...swept,
+    alarmDescription: 'An API server does not answer, or refuses its kubeconfig. Run: pawl doctor',
+    metricName: METRICS.unreachable,
+    evaluationPeriods: 3,
+    datapointsToAlarm: 2,
+  })
+}

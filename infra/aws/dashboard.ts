@@ -1,0 +1,54 @@
+import { deadLetterName, deployedName } from '../../lib/aws/names.ts'
+import { PHASES } from '../../lib/engine/outcome.ts'
+import { METRICS, NAMESPACE } from '../../lib/metrics/names.ts'
+import type { Deployment } from '../deployment.ts'
+import type { Queues } from './queues.ts'
+
+/** A namespace, a metric, and then each dimension's name and value. */
+type Series = string[]
+
+export function createDashboard(
+  { stage, region, steps, sweep, webhook }: Deployment,
+  queues: readonly Queues[],
+): aws.cloudwatch.Dashboard {
+  const ours = (name: string, ...more: string[]): Series => [
+    NAMESPACE,
+    name,
+    'Stage',
+    stage,
+    ...more,
+  ]
+  const byQueue = (metric: string, nameOf = (name: string): string => name): Series[] =>
+    queues.map(({ name }) => ['AWS/SQS', metric, 'QueueName', nameOf(name)])
+  const byFunction = (metric: string): Series[] =>
+    [...steps, sweep, webhook].map(({ name }) => [
+      'AWS/Lambda',
+      metric,
+      'FunctionName',
+      deployedName(stage, name),
+    ])
+  const outcomes = PHASES.map((phase) => ours(phase))
+  const waits = steps.map(({ name }) => ours(METRICS.timeToAvailable, 'Step', name))
+  const sweeps = [ours(METRICS.swept), ours(METRICS.unreachable), ours(METRICS.stepsNotSwept)]
+  const graphs: [title: string, stat: string, metrics: Series[]][] = [
+    ['Outcomes', 'Sum', outcomes],
+    ['Time to Available (p95)', 'p95', waits],
+    ['Run time (p95)', 'p95', [ours(METRICS.runTime)]],
+    ['Sweeps', 'Sum', sweeps],
+    ['Oldest message', 'Maximum', byQueue('ApproximateAgeOfOldestMessage')],
+    ['Dead letters', 'Maximum', byQueue('ApproximateNumberOfMessagesVisible', deadLetterName)],
+    ['Invocations', 'Sum', byFunction('Invocations')],
+    ['Errors', 'Sum', byFunction('Errors')],
+    ['Throttles', 'Sum', byFunction('Throttles')],
+  ]
+  const widgets = graphs.map(([title, stat, metrics]) => ({
+    type: 'metric',
+    width: 8,
+    height: 6,
+    properties: { title, stat, metrics, region, period: 300 },
+  }))
+  return new aws.cloudwatch.Dashboard('Dashboard', {
+    dashboardName: deployedName(stage, 'fleet'),
+    dashboardBody: JSON.stringify({ widgets }),
+  })
+}

@@ -1,0 +1,92 @@
+import { deployedName, intakeName } from '../../lib/aws/names.ts'
+import { DEFAULT_BATCH_SIZE } from '../../lib/engine/limits.ts'
+import type { Deployment, WorkerPlan } from '../deployment.ts'
+import { createAlarms } from './alarms.ts'
+import { createDashboard } from './dashboard.ts'
+import { allowLoops, createFunction, idOf, type Reach } from './functions.ts'
+import { allowSender, createQueues, type Queues, subscribe } from './queues.ts'
+
+/** The least that Lambda allows, so that one flooding exporter leaves room for the rest. */
+const INTAKE_CONCURRENCY = 2
+
+export interface Outputs {
+  webhook: $util.Output<string>
+  dashboard: $util.Output<string>
+}
+
+export function createStack(deployment: Deployment): Outputs {
+  const { stage } = deployment
+  const queuesOf = ({ name, seconds }: WorkerPlan): Queues =>
+    createQueues(deployment, { id: idOf(name), name: deployedName(stage, name), seconds })
+
+  const stepQueues = new Map<string, Queues>()
+  for (const step of deployment.steps) {
+    const queues = queuesOf(step)
+    stepQueues.set(step.name, queues)
+    createWorker(deployment, step, queues, new Map([[step.name, queues]]))
+  }
+
+  const { sweep } = deployment
+  const sweepQueues = queuesOf(sweep)
+  const workQueues = new Map([...stepQueues, [sweep.name, sweepQueues]])
+  schedule(deployment, createWorker(deployment, sweep, sweepQueues, workQueues))
+
+  const intakes = deployment.intakes.map(({ cluster, sender }) => {
+    // `idOf` would give `a-1` and `a1` the same id.
+    const names = { id: `Intake-${cluster}-`, name: intakeName(stage, cluster) }
+    const queues = createQueues(deployment, { ...names, seconds: deployment.webhook.seconds })
+    allowSender(queues, sender)
+    return queues
+  })
+  const webhook = createWebhook(deployment, intakes, stepQueues)
+
+  const queues = [...workQueues.values(), ...intakes]
+  createAlarms(deployment, queues)
+  return { webhook: webhook.url, dashboard: createDashboard(deployment, queues).dashboardName }
+}
+
+function createWorker(
+  deployment: Deployment,
+  plan: WorkerPlan,
+  own: Queues,
+  sendsTo: Reach['sendsTo'],
+): sst.aws.Function {
+  const { vpc } = deployment
+  const worker = createFunction(
+    deployment,
+    plan,
+    { reads: 'workers', consumes: [own], sendsTo },
+    { vpc: vpc && { privateSubnets: vpc.subnets, securityGroups: vpc.securityGroups } },
+  )
+  allowLoops(plan, worker)
+  subscribe(worker, own, plan)
+  return worker
+}
+
+/** It faces the internet and calls no cluster, so it stays out of the VPC. */
+function createWebhook(
+  deployment: Deployment,
+  intakes: readonly Queues[],
+  sendsTo: Reach['sendsTo'],
+): sst.aws.Function {
+  const plan = deployment.webhook
+  const webhook = createFunction(
+    deployment,
+    plan,
+    { reads: 'webhook', consumes: intakes, sendsTo },
+    { url: { cors: false }, concurrency: { reserved: plan.concurrency } },
+  )
+  for (const intake of intakes) {
+    subscribe(webhook, intake, { batchSize: DEFAULT_BATCH_SIZE, concurrency: INTAKE_CONCURRENCY })
+  }
+  return webhook
+}
+
+function schedule({ sweepMinutes }: Deployment, sweep: sst.aws.Function): void {
+  new sst.aws.CronV2('SweepTimer', {
+    schedule: `rate(${sweepMinutes} minute${sweepMinutes === 1 ? '' : 's'})`,
+    function: sweep,
+    // EventBridge Scheduler fills the time in.
+    event: { time: '<aws.scheduler.scheduled-time>', everySeconds: sweepMinutes * 60 },
+  })
+}

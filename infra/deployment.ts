@@ -1,0 +1,120 @@
+import { checkStage, deadLetterName, intakeName, LONGEST_QUEUE_NAME } from '../lib/aws/names.ts'
+import { InputError } from '../lib/base/errors.ts'
+import { type DeployConfig, deploySchema } from '../lib/config/deploy-schema.ts'
+import { regionOf } from '../lib/config/deployable.ts'
+import { type FleetFile, readFleetFile } from '../lib/config/fleet-file.ts'
+import { stepSeconds } from '../lib/config/time-limits.ts'
+import {
+  DEFAULT_BATCH_SIZE,
+  functionSeconds,
+  SWEEP_QUEUE,
+  SWEEP_SECONDS,
+} from '../lib/engine/limits.ts'
+import { declarations } from '../lib/steps/index.ts'
+
+const MEMORY_MB = 512
+/** Lambda gives a function one whole CPU at this size. */
+const ONE_CPU_MB = 1769
+const CONCURRENCY = 10
+const WEBHOOK_SECONDS = 30
+/** The webhook's policy names each one, and IAM allows a role 10,240 characters. */
+const MOST_INTAKES = 64
+/** The longest period that the sweep's alarms can have. */
+const LONGEST_SWEEP_SECONDS = 86_400
+
+export interface FunctionPlan {
+  /** A step, `sweep` or `webhook`. */
+  name: string
+  seconds: number
+  memoryMb: number
+  concurrency: number | undefined
+}
+
+/** A function with a queue of its own. */
+export interface WorkerPlan extends FunctionPlan {
+  batchSize: number
+  concurrency: number
+}
+
+export interface IntakePlan {
+  cluster: string
+  sender: string
+}
+
+/** All that the stack is made from. It knows nothing of SST. */
+export interface Deployment extends Pick<DeployConfig, 'vpc' | 'alarmTopic'> {
+  stage: string
+  region: string
+  isProduction: boolean
+  steps: WorkerPlan[]
+  sweep: WorkerPlan
+  sweepMinutes: number
+  webhook: FunctionPlan
+  intakes: IntakePlan[]
+}
+
+/** `PAWL_FLEET` is the path of fleet.yaml. scripts/sst.ts sets it. */
+export async function readDeployment(stage: string, env: NodeJS.ProcessEnv): Promise<Deployment> {
+  return planDeployment(await readFleetFile(env.PAWL_FLEET ?? ''), stage, env)
+}
+
+/** @throws InputError for what AWS would refuse halfway through. */
+export function planDeployment(file: FleetFile, stage: string, env: NodeJS.ProcessEnv): Deployment {
+  const { path, config } = file
+  const { functions, productionStages, vpc, alarmTopic } = config.deploy ?? deploySchema.parse({})
+  if (config.sweepSeconds > LONGEST_SWEEP_SECONDS) {
+    throw new InputError(`${path}: sweepSeconds: must be at most ${LONGEST_SWEEP_SECONDS} in AWS.`)
+  }
+  const worker = (name: string, work: number, batchSize: number, mb = MEMORY_MB): WorkerPlan => ({
+    name,
+    batchSize,
+    seconds: functionSeconds(work),
+    memoryMb: functions[name]?.memoryMb ?? mb,
+    concurrency: functions[name]?.concurrency ?? CONCURRENCY,
+  })
+  return {
+    stage: checkStage(stage),
+    region: regionOf(file, env),
+    isProduction: productionStages.includes(stage),
+    vpc,
+    alarmTopic,
+    // Every step, in use or not, so that turning one on needs no deploy.
+    steps: declarations.map((declaration) => {
+      const { name, batchSize = DEFAULT_BATCH_SIZE, timeoutSeconds } = declaration
+      const work = Math.max(stepSeconds(config, declaration), timeoutSeconds)
+      // A step that takes one message at a time has bulk work to do.
+      return worker(name, work, batchSize, batchSize === 1 ? ONE_CPU_MB : MEMORY_MB)
+    }),
+    sweep: worker(SWEEP_QUEUE, SWEEP_SECONDS, 1),
+    sweepMinutes: Math.ceil(config.sweepSeconds / 60),
+    webhook: {
+      name: 'webhook',
+      seconds: WEBHOOK_SECONDS,
+      memoryMb: functions.webhook?.memoryMb ?? MEMORY_MB,
+      concurrency: functions.webhook?.concurrency,
+    },
+    intakes: intakesOf(file, stage),
+  }
+}
+
+function intakesOf({ path, config }: FleetFile, stage: string): IntakePlan[] {
+  const intakes = Object.entries(config.clusters).flatMap(([cluster, { intake }]) =>
+    intake ? { cluster, sender: intake.sender } : [],
+  )
+  if (intakes.length > MOST_INTAKES) {
+    throw new InputError(
+      `${path}: ${intakes.length} clusters have an intake, and a stage can have ${MOST_INTAKES}. Point the other exporters at the webhook.`,
+    )
+  }
+  for (const { cluster } of intakes) {
+    const name = deadLetterName(intakeName(stage, cluster))
+    const fail = (problem: string): never => {
+      throw new InputError(`${path}: clusters.${cluster}.intake: ${problem}. Rename the cluster.`)
+    }
+    if (name.length > LONGEST_QUEUE_NAME) {
+      fail(`the queue name ${name} is over SQS's ${LONGEST_QUEUE_NAME} characters`)
+    }
+    if (cluster.endsWith(deadLetterName(''))) fail('its queue would pass for a dead-letter queue')
+  }
+  return intakes
+}

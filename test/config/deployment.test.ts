@@ -1,0 +1,60 @@
+import { expect, it } from 'vitest'
+import { stringify } from 'yaml'
+import { planDeployment } from '../../infra/deployment.ts'
+import { InputError } from '../../lib/base/errors.ts'
+import { readDeployable } from '../../lib/config/deployable.ts'
+import { readFleetFile } from '../../lib/config/fleet-file.ts'
+import { tempFiles } from '../support/files.ts'
+import { kubeconfigText } from './fleets.ts'
+
+const cluster = (more = {}) => ({ kubeconfig: 'env:KUBE', steps: {}, ...more })
+const withIntake = cluster({ intake: { sender: 'arn:aws:iam::123456789012:user/exporter' } })
+const intakes = (...names) => ({ clusters: Object.fromEntries(names.map((n) => [n, withIntake])) })
+
+async function check(
+  config,
+  { stage = 'dev', user = {}, api = {}, AWS_REGION = 'us-east-2' } = {},
+) {
+  const text = stringify({ clusters: { a: cluster() }, ...config })
+  const file = await readFleetFile(tempFiles({ 'fleet.yaml': text })('fleet.yaml'))
+  const env = { AWS_REGION, KUBE: kubeconfigText(user, api) }
+  const deployment = planDeployment(file, stage, env)
+  await readDeployable(file, { env, readParameter: async () => undefined })
+  return deployment
+}
+
+it('prefers the region in the file, and knows a production stage by its list', async () => {
+  const deploy = { region: 'eu-west-1', productionStages: ['live'] }
+  expect(await check({ deploy }, { stage: 'live' })).toMatchObject({
+    region: 'eu-west-1',
+    isProduction: true,
+  })
+  expect(await check({})).toMatchObject({ region: 'us-east-2', isProduction: false })
+})
+
+it.each([
+  [{}, { stage: 'a/*' }, /The stage "a\/\*" is not valid/],
+  [{}, { AWS_REGION: '' }, /deploy.region is missing/],
+  [{ deploy: { functions: { swep: {} } } }, {}, /unknown key "swep".*sweep/],
+  [{ deploy: { functions: { sweep: { concurrency: 1 } } } }, {}, /sweep.concurrency: .*2/],
+  [{ deploy: { vpc: { subnets: [], securityGroups: ['sg-1'] } } }, {}, /subnets: is empty/],
+  [{ sweepSeconds: 90_000 }, {}, /sweepSeconds: must be at most 86400/],
+  [
+    { clusters: { a: cluster({ intake: { sender: 'arn:aws:iam::123456789012:root' } }) } },
+    {},
+    /intake.sender: must be the ARN of one IAM role or user/,
+  ],
+  [intakes('a'.repeat(63)), {}, /over SQS's 80 characters/],
+  [intakes('a', 'a-dlq'), {}, /a-dlq.intake: its queue would pass for a dead-letter queue/],
+  [intakes(...Array.from({ length: 65 }, (_, n) => `c${n}`)), {}, /a stage can have 64/],
+  [{}, { user: { exec: { command: 'login' } } }, /an exec plugin.*pawl config connect a/],
+  [{}, { user: { 'auth-provider': { name: 'oidc' } } }, /an auth-provider plugin/],
+  [{}, { user: { tokenFile: 'token' } }, /a local file \(tokenFile\)/],
+  [{}, { user: { 'client-key': 'key.pem' } }, /a local file \(client-key\)/],
+  [{}, { api: { 'certificate-authority': 'ca.pem' } }, /a local file \(certificate-authority\)/],
+  [{}, { api: { 'certificate-authority-data': 'bm8=' } }, /not base64-encoded PEM/],
+])('refuses what could not work in AWS (%#)', async (config, options, why) => {
+  const error = await check(config, options).catch((caught) => caught)
+  expect(error).toBeInstanceOf(InputError)
+  expect(error.message).toMatch(why)
+})

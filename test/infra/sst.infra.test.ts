@@ -1,0 +1,26 @@
+import { execFile } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { promisify } from 'node:util'
+import { expect, it } from 'vitest'
+import { packagePath } from '../../lib/local/package-root.ts'
+import { offlineSst } from './setup-sst.ts'
+
+const manifest = (...folder) => JSON.parse(readFileSync(packagePath(...folder, 'package.json')))
+
+it("type-checks against SST's and Pulumi's own types", async () => {
+  const tsc = packagePath('node_modules', '.bin', 'tsc')
+  const result = await promisify(execFile)(tsc, ['-p', packagePath('infra', 'aws')]).catch((e) => e)
+  expect(result).toEqual({ stdout: '', stderr: '' })
+})
+
+it('tests with the versions that SST itself would install', () => {
+  const theirs = manifest('.sst', 'platform')
+  const { vite: _typesOnly, ...ours } = manifest('tools', 'sst-components').dependencies
+  expect({ ...theirs.dependencies, ...theirs.devDependencies }).toMatchObject(ours)
+})
+
+it('has a bare `sst deploy` stop at once and say what to run', async () => {
+  const { code, stdout, stderr } = await offlineSst(['deploy', '--stage', 'dev']).catch((e) => e)
+  expect(code).toBe(1)
+  expect(stdout + stderr).toContain('USE-npm-run-deploy-INSTEAD')
+})

@@ -1,0 +1,55 @@
+import { json } from 'node:stream/consumers'
+import { parameterStore } from '../../lib/aws/parameter-store.ts'
+import { listen } from '../../lib/http/listen.ts'
+
+export type SsmCall = { action: string; input: Record<string, unknown> }
+export type SsmStandIn = Awaited<ReturnType<typeof startSsm>>
+
+/** A stand-in for the four SSM calls that pawl makes. test/aws/ssm-contract.ts holds it to moto. */
+export async function startSsm() {
+  const values = new Map<string, string>()
+  const calls: SsmCall[] = []
+  /** Set `refuse` to answer a call with the error type that it returns. */
+  const faults: { refuse?: (call: SsmCall) => string | undefined | false } = {}
+
+  const shown = (names: string[], isDecrypted: boolean) =>
+    names.map((Name) => ({ Name, Value: isDecrypted ? values.get(Name) : 'encrypted' }))
+  const invalid = { __type: 'ValidationException' }
+  const actions = {
+    GetParameters({ Names, WithDecryption }) {
+      if (Names.length < 1 || Names.length > 10) return invalid
+      const found = Names.filter((name) => values.has(name))
+      return { Parameters: shown(found, WithDecryption) }
+    },
+    GetParametersByPath({ Path, Recursive, WithDecryption, NextToken = '0' }) {
+      const names = [...values.keys()].filter(
+        (name) =>
+          name.startsWith(`${Path}/`) && (Recursive || name.lastIndexOf('/') === Path.length),
+      )
+      const end = Number(NextToken) + 10
+      const Parameters = shown(names.slice(end - 10, end), WithDecryption)
+      return { Parameters, NextToken: end < names.length ? String(end) : undefined }
+    },
+    PutParameter({ Name, Value, Overwrite }) {
+      if (!/^(\/[\w.-]+){1,15}$/.test(Name) || !Value || Value.length > 4096) return invalid
+      if (values.has(Name) && !Overwrite) return { __type: 'ParameterAlreadyExists' }
+      values.set(Name, Value)
+      return { Version: 1 }
+    },
+    DeleteParameters({ Names }) {
+      if (Names.length < 1 || Names.length > 10) return invalid
+      return { DeletedParameters: Names.filter((name) => values.delete(name)) }
+    },
+  }
+
+  const { url: endpoint, close } = await listen(async (request, response) => {
+    const action = String(request.headers['x-amz-target']).replace('AmazonSSM.', '')
+    const call = { action, input: await json(request) }
+    calls.push(call)
+    const refusal = faults.refuse?.(call)
+    const reply = refusal ? { __type: refusal, message: refusal } : actions[action](call.input)
+    response.writeHead(reply.__type ? 400 : 200, { 'content-type': 'application/x-amz-json-1.1' })
+    response.end(JSON.stringify(reply))
+  })
+  return { endpoint, values, calls, faults, store: parameterStore({ endpoint }), close }
+}
