@@ -28,6 +28,7 @@ export async function runConnect(flags: ConnectFlags, terminal: Terminal): Promi
     ...saved.map((path) => `Saved ${path}`),
     ...removed.map((object) => `Removed ${inert(object)}`),
     ...notes.map(inert),
+    ...(saved.length > 0 ? ['A deployed fleet learns of this from `pawl config push`.'] : []),
     `Next: pawl doctor --config ${flags.config} --cluster ${cluster}`,
   )
 }
