@@ -15,7 +15,7 @@ const EXECUTABLE = 'cli/pawl.mjs'
 const SHEBANG = '#!/usr/bin/env node\n'
 
 /** Each is a folder of the output. */
-const PARTS = ['functions', 'cli', 'forwarder'] as const
+const PARTS = ['functions', 'cli', 'forwarder', 'dashboard'] as const
 export type Part = (typeof PARTS)[number]
 
 const SELF_CONTAINED: esbuild.BuildOptions = {
@@ -34,6 +34,12 @@ const PART_OPTIONS: Record<Part, esbuild.BuildOptions> = {
   // Chunks lie beside the entry, so that `import.meta.url` gives all the code the same folder.
   cli: { packages: 'external', splitting: true, chunkNames: 'cli/[name]-[hash]' },
   forwarder: { ...SELF_CONTAINED, plugins: [lean, slimForwarder] },
+  dashboard: {
+    platform: 'browser',
+    target: 'es2023',
+    minify: true,
+    loader: { '.html': 'copy', '.svg': 'copy' },
+  },
 }
 
 export interface BuildOptions {
@@ -91,6 +97,10 @@ function entriesOf(part: Part, root: string): Record<string, string> {
     ['cli/pawl', 'lib/cli/main.ts'],
     ['cli/function-worker', 'lib/local/function-worker.ts'],
     ['forwarder/forwarder', 'lib/forwarder/main.ts'],
+    ['dashboard/index', 'lib/dashboard/page/index.html'],
+    ['dashboard/icon', 'lib/dashboard/page/icon.svg'],
+    ['dashboard/page', 'lib/dashboard/page/main.tsx'],
+    ['dashboard/style', 'lib/dashboard/page/style/index.css'],
   ]
   return Object.fromEntries(
     all.filter(
@@ -103,7 +113,6 @@ async function buildPart(part: Part, root: string): Promise<BuildResult> {
   const entryPoints = entriesOf(part, root)
   if (Object.keys(entryPoints).length === 0) return { bundles: [], metafiles: {} }
   const { outputFiles, metafile } = await esbuild.build({
-    ...PART_OPTIONS[part],
     entryPoints,
     absWorkingDir: root,
     // Nothing is written here. A fixed name keeps the output the same wherever it is put.
@@ -114,6 +123,7 @@ async function buildPart(part: Part, root: string): Promise<BuildResult> {
     format: 'esm',
     target: 'node20',
     logLevel: 'warning',
+    ...PART_OPTIONS[part],
     metafile: true,
     write: false,
   })
@@ -124,7 +134,7 @@ async function buildPart(part: Part, root: string): Promise<BuildResult> {
       path,
       text: needsShebang ? SHEBANG + file.text : file.text,
       inputs: Object.keys(metafile.outputs[`dist/${path}`]?.inputs ?? {}),
-      isEntry: path.replace(/\.mjs$/, '') in entryPoints,
+      isEntry: path.replace(/\.\w+$/, '') in entryPoints,
     }
   })
   return { bundles, metafiles: { [part]: metafile } }

@@ -1,5 +1,6 @@
 // One line a command.
 export { config } from './config.ts'
+export { dashboard } from './dashboard.ts'
 export { demo } from './demo.ts'
 export { dlq } from './dlq.ts'
 export { doctor } from './doctor.ts'

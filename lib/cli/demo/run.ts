@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { secretSources } from '../../config/sources.ts'
+import { startDashboard } from '../../dashboard/dashboard.ts'
 import { type Demo, startDemo } from '../../local/demo/demo.ts'
 import { ZONE_PATCH } from '../../local/demo/scenes/clear-cpms-az.ts'
 import { standInsOf } from '../../local/demo/stage.ts'
+import { findMembers } from '../../operations/members.ts'
 import { table } from '../table.ts'
 import { EXIT, inert, paint, println, type Terminal, untilInterrupted } from '../terminal.ts'
 import { showBoard } from './view.ts'
@@ -43,6 +46,10 @@ export async function runDemo(
     await printChanges(demo, terminal)
     if (once) return
 
+    const members = await findMembers({ config: demo.stage.configPath }, secretSources(env))
+    const dashboard = await startDashboard(members)
+    demo.defer(dashboard.stop)
+    println(stdout, '', `${paint(terminal, 'bold', 'Dashboard:')} ${dashboard.url}`)
     printThingsToTry(demo, terminal)
     const live = showBoard(demo.board, terminal)
     await untilInterrupted(terminal)

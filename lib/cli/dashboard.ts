@@ -1,0 +1,33 @@
+import { secretSources } from '../config/sources.ts'
+import { type DashboardOptions, startDashboard } from '../dashboard/dashboard.ts'
+import { findMembers, type MemberChoice } from '../operations/members.ts'
+import { checkNamespace } from './target.ts'
+import { println, type Terminal, untilInterrupted } from './terminal.ts'
+
+export interface DashboardFlags
+  extends MemberChoice,
+    Pick<DashboardOptions, 'listen' | 'namespace'> {
+  interval?: number
+  timeout?: number
+  json?: boolean
+}
+
+export async function runDashboard(flags: DashboardFlags, terminal: Terminal): Promise<void> {
+  checkNamespace(flags.namespace)
+  const { url, stop } = await startDashboard(
+    await findMembers(flags, secretSources(terminal.env)),
+    {
+      listen: flags.listen ?? { host: '127.0.0.1', port: 8090 },
+      namespace: flags.namespace,
+      everySeconds: flags.interval,
+      timeoutSeconds: flags.timeout,
+    },
+  )
+  const interrupted = untilInterrupted(terminal)
+  println(
+    terminal.stdout,
+    flags.json ? JSON.stringify({ url }) : `Dashboard: ${url}\nCtrl-C stops it.`,
+  )
+  await interrupted
+  await stop()
+}

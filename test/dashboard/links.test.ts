@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest'
+import { chainOf, knownLinks, statedLinks } from '../../lib/dashboard/links.ts'
+
+const namespace = 'clusters-a'
+const thing = (kind: string, name: string) => ({ kind, namespace, name })
+const owner = (kind: string, name: string) => ({ apiVersion: 'v1', kind, name, uid: name })
+
+function stated(kind: string, name: string, spec: unknown, ...ownerReferences: object[]) {
+  const metadata = {
+    namespace,
+    name,
+    uid: name,
+    resourceVersion: '1',
+    creationTimestamp: '',
+    ownerReferences,
+  }
+  return statedLinks.parse({ apiVersion: 'v1', kind, metadata, spec })
+}
+
+const pool = { kind: 'NodePool', namespace: 'clusters', name: 'workers' }
+const poolRow = (message: string) => ({ ...pool, step: 'ensure-image', message })
+const boots = { image: { imageRef: { name: 'rhcos-9.6' } } }
+const links = [
+  ...knownLinks([poolRow(`Waiting for Image ${namespace}/rhcos-9.6.`)]),
+  ...stated('OpenStackServer', 'one', boots, owner('ConfigMap', 'unrelated')),
+  ...stated('OpenStackServer', 'two', boots),
+  ...stated('OpenStackServer', 'odd', { image: 7 }),
+  [thing('OpenStackServer', 'one'), thing('OpenStackMachine', 'one')],
+]
+
+test("a server's chain runs from the pool to its machine, and leaves out the Image's other servers", () => {
+  expect(chainOf(thing('OpenStackServer', 'one'), links)).toEqual({
+    upstream: [pool, thing('Image', 'rhcos-9.6')],
+    downstream: [thing('OpenStackMachine', 'one')],
+  })
+})
+
+test('a pool leads to all that is made from its Image', () => {
+  const names = chainOf(pool, links).downstream.map(({ name }) => name)
+  expect(names).toEqual(['rhcos-9.6', 'one', 'two', 'one'])
+})
+
+test('a pool with an image of its own has no link', () => {
+  expect(knownLinks([poolRow('The pool has its own Glance image.')])).toEqual([])
+})
+
+test('owners that own each other end the walk', () => {
+  const circle = [
+    ...stated('OpenStackServer', 'a', {}, owner('OpenStackServer', 'b')),
+    ...stated('OpenStackServer', 'b', {}, owner('OpenStackServer', 'a')),
+  ]
+  expect(chainOf(thing('OpenStackServer', 'a'), circle).downstream).toEqual([
+    thing('OpenStackServer', 'b'),
+  ])
+})
