@@ -35,7 +35,7 @@ export interface KubeEvent {
 }
 
 export interface WriteOptions {
-  /** Asks the server to validate and admit only. That is a read, so it does not pass the gate. */
+  /** For an object that exists: only validates and admits. That is a read, so it does not pass the gate. */
   dryRun?: boolean
 }
 
@@ -62,11 +62,11 @@ export class Kube extends KubeReader {
     this.#fieldManager = options.fieldManager ?? FIELD_MANAGER
   }
 
-  async create(kind: Kind, manifest: Manifest, options?: WriteOptions): Promise<KubeObject> {
+  async create(kind: Kind, manifest: Manifest): Promise<KubeObject> {
     const ref = refOf(manifest)
     const body = await this.#typed(kind, manifest)
     const call = { verb: 'create', method: 'POST', kind, namespace: ref.namespace, body }
-    return kubeObject.parse(await this.#change(ref, call, options))
+    return kubeObject.parse(await this.#change(ref, call))
   }
 
   /** Server-side apply. Without `force`, a field that another manager owns gives a 409. */

@@ -9,7 +9,7 @@ import {
   NetworkError,
   TooLarge,
 } from '../../lib/http/errors.ts'
-import { listen } from '../../lib/local/listen.ts'
+import { listen } from '../../lib/http/listen.ts'
 
 async function serving(listener) {
   const seen = []

@@ -15,8 +15,8 @@ import {
   SWEEP_QUEUE,
   SWEEP_SECONDS,
 } from '../../engine/limits.ts'
+import { listen } from '../../http/listen.ts'
 import { declarations } from '../../steps/index.ts'
-import { listen } from '../listen.ts'
 import { startEmbeddedSqs } from './embedded-sqs.ts'
 import type { Functions, Wiring } from './functions.ts'
 import { type PollerOptions, poll } from './poller.ts'

@@ -1,7 +1,7 @@
 import { getRequestListener, type HttpBindings } from '@hono/node-server'
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response'
 import { type Context, Hono } from 'hono'
-import { type Listening, listen } from '../listen.ts'
+import { type Listening, listen } from '../../http/listen.ts'
 import { Authorizer, type RegistryAuth, registryError } from './auth.ts'
 import type { BuiltImage, Content } from './images.ts'
 

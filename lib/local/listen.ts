@@ -1,1 +1,0 @@
-export { type Listening, listen } from '../http/listen.ts'
