@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { condition, conditionList } from '../../kube/conditions.ts'
+import { conditionList } from '../../kube/conditions.ts'
 import { kubeObject } from '../../kube/objects.ts'
 import { serverStatus } from '../shared/capo/server.ts'
 
@@ -12,7 +12,6 @@ export const rivalSchema = kubeObject.extend({
     .object({
       instanceID: z.string().optional(),
       resources: z.object({ ports: z.array(z.object({ id: z.string() })).optional() }).optional(),
-      conditions: z.array(condition).optional(),
     })
     .catch({}),
 })

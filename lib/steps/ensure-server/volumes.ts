@@ -1,5 +1,5 @@
 import { blocked, halt, progressing } from '../../engine/outcome.ts'
-import { findCondition } from '../../kube/conditions.ts'
+import { FIELD_MANAGER } from '../../kube/objects.ts'
 import type { NewVolume, Volume } from '../../openstack/cinder.ts'
 import { SERVER_FINALIZER } from '../shared/capo/labels.ts'
 import { markOf, OWNER_KEY } from '../shared/capo/owner.ts'
@@ -137,7 +137,7 @@ async function choose(job: Job, wanted: WantedVolume): Promise<Volume | undefine
 
 /**
  * No status records volumes, so an unmarked one may be what CAPO is making for a namesake. Not for
- * a namesake that pawl runs, which has the condition Available: pawl marks all that it takes.
+ * a namesake that pawl runs, since pawl marks every volume that it takes.
  */
 async function isAwaitedByRival(job: Job): Promise<boolean> {
   return (await job.rivals()).some(
@@ -146,6 +146,6 @@ async function isAwaitedByRival(job: Job): Promise<boolean> {
       metadata.finalizers.includes(SERVER_FINALIZER) &&
       !metadata.deletionTimestamp &&
       !status.instanceID &&
-      !findCondition(status.conditions, 'Available'),
+      !metadata.managedFields?.some(({ manager }) => manager === FIELD_MANAGER),
   )
 }

@@ -47,6 +47,19 @@ describe('ensure-server deletes', () => {
     expect(cloud.requestsTo({ path: /images|flavors/ })).toEqual([])
   })
 
+  it('an unmarked volume, although pawl has just begun a namesake', async () => {
+    const { cloud, server, neighbour, expectEmpty } = await stage()
+    const name = unique('web')
+    const namesake = await server(ROOT, { name, namespace: await neighbour() })
+    await namesake.look(({ what }, perform) =>
+      what.endsWith(' status') ? Promise.reject(new Error('killed')) : perform(),
+    )
+    expect((await namesake.stored()).metadata).toMatchObject(FINALIZED)
+    cloud.add.volume({ name: `${name}-root`, description: `Root volume for ${name}`, size: 5 })
+    await (await server(ROOT, { name, metadata: FINALIZED })).remove()
+    expectEmpty()
+  })
+
   it('case 20: only once the credentials are back', async () => {
     const { pawl, server, credentials, expectEmpty } = await stage()
     const web = await server()
