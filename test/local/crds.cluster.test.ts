@@ -1,4 +1,6 @@
-import { describe, expect, inject, it } from 'vitest'
+import { json } from 'node:stream/consumers'
+import { describe, expect, inject, it, onTestFinished } from 'vitest'
+import { listen } from '../../lib/http/listen.ts'
 import { adminRequest } from '../../lib/local/api-server/admin.ts'
 import type { Crd } from '../../lib/local/crds/crd.ts'
 import { installCrds } from '../../lib/local/crds/install.ts'
@@ -81,6 +83,33 @@ describe('installCrds', () => {
     expect((await adminRequest(server, `${path}/cluster`)).body).toMatchObject({
       spec: { ...body.spec, state: 'Inactive', strategy: { type: 'RollingUpdate' } },
     })
+  })
+
+  it('tries again when the server times out or drops a request, at any stage', async () => {
+    const faults = { PATCH: [504, 'drop', 429, 500], GET: ['drop', 504] }
+    const busy = await listen(async (request, response) => {
+      const { method = '', url = '', headers } = request
+      const body = method === 'PATCH' ? await json(request) : undefined
+      const fault = faults[method].shift()
+      if (fault === 'drop') return void response.destroy()
+      const write = body && { method, contentType: headers['content-type'], body }
+      const reply = fault
+        ? { status: fault, body: { message: 'etcdserver: request timed out' } }
+        : await adminRequest(server, url, write)
+      response.writeHead(reply.status, { connection: 'close' }).end(JSON.stringify(reply.body))
+    })
+    onTestFinished(busy.close)
+    await installCrds({ ...server, url: busy.url }, [moved('Image', 'busy.example.com')])
+    expect(faults).toEqual({ PATCH: [], GET: [] })
+    const list = await adminRequest(server, '/apis/busy.example.com/v1alpha1/images')
+    expect(list.body).toMatchObject({ kind: 'ImageList' })
+  })
+
+  it('gives up at once on a server that has ended', async () => {
+    const gone = await listen(() => undefined)
+    await gone.close()
+    const crd = moved('Image', 'gone.example.com')
+    await expect(installCrds({ ...server, url: gone.url }, [crd])).rejects.toThrow('ECONNREFUSED')
   })
 
   it("passes on the server's reason for refusing one", async () => {

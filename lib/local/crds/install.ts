@@ -1,13 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import * as z from 'zod'
 import { timestamp } from '../../base/clock.ts'
+import { codeOf } from '../../base/errors.ts'
+import { NetworkError } from '../../http/errors.ts'
 import { parseInput } from '../../input/parse.ts'
 import { type AdminAccess, adminRequest } from '../api-server/admin.ts'
 import { type Crd, crdSchema } from './crd.ts'
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions'
-const READY_WITHIN_SECONDS = 90
+const READY_WITHIN_SECONDS = 240
 const POLL_MS = 100
+/** Large CRDs that compile side by side all run into the server's own time limit. */
+const APPLIES_AT_ONCE = 3
+const TIMED_OUT = /time(d )?out|deadline exceeded/i
 
 const failureSchema = z.object({ message: z.string() })
 const resourceListSchema = z.object({ resources: z.array(z.object({ name: z.string() })) })
@@ -20,31 +25,50 @@ const statusSchema = z.object({ status: z.object({ conditions: z.array(condition
 /** Creates or updates CRDs on a local API server, and resolves once their objects can be used. */
 export async function installCrds(server: AdminAccess, crds: readonly unknown[]): Promise<void> {
   const parsed = crds.map((crd, index) => parseInput(crdSchema, crd, `CRD ${index + 1}`))
-  await Promise.all(parsed.map((crd) => install(server, crd)))
+  const pending = parsed.values()
+  const lane = async (): Promise<void> => {
+    for (const crd of pending) await until(crd, 'accepted', () => apply(server, crd))
+  }
+  await Promise.all(Array.from({ length: APPLIES_AT_ONCE }, lane))
+  await Promise.all(
+    parsed.map(async (crd) => {
+      await until(crd, 'established', () => establish(server, crd.metadata.name))
+      await until(crd, 'served', () => isServed(server, crd))
+    }),
+  )
 }
 
-async function install(server: AdminAccess, crd: Crd): Promise<void> {
+/** Resolves to false if the server was too busy, or an earlier try landed meanwhile. */
+async function apply(server: AdminAccess, crd: Crd): Promise<boolean> {
   const { name } = crd.metadata
   const { status, body } = await adminRequest(
     server,
     `${CRDS}/${encodeURIComponent(name)}?fieldManager=pawl&force=true`,
     { method: 'PATCH', contentType: 'application/apply-patch+yaml', body: crd },
   )
-  if (status >= 300) {
-    const why = failureSchema.safeParse(body).data?.message ?? `status ${status}`
-    throw new Error(`The API server refused the CRD ${name}: ${why}`)
-  }
-  await until(`${name} was not established`, () => establish(server, name))
-  await until(`${name} was not served`, () => isServed(server, crd))
+  if (status < 300) return true
+  const why = failureSchema.safeParse(body).data?.message ?? `status ${status}`
+  // A 500 is also the answer to a body that does not fit the CRD's own schema.
+  const isBusy = [409, 429, 503, 504].includes(status) || (status === 500 && TIMED_OUT.test(why))
+  if (isBusy) return false
+  throw new Error(`The API server refused the CRD ${name}: ${why}`)
 }
 
-async function until(failure: string, isDone: () => Promise<boolean>): Promise<void> {
-  const deadline = performance.now() + READY_WITHIN_SECONDS * 1000
-  while (!(await isDone())) {
-    if (performance.now() > deadline) {
-      throw new Error(`The CRD ${failure} after ${READY_WITHIN_SECONDS} s.`)
+/** Tries again, ever less often, and also after a request that a live server left unanswered. */
+async function until(crd: Crd, state: string, isDone: () => Promise<boolean>): Promise<void> {
+  const unanswered = (error: unknown): false => {
+    if (error instanceof NetworkError && codeOf(error.cause) !== 'ECONNREFUSED') return false
+    throw error
+  }
+  const started = performance.now()
+  while (!(await isDone().catch(unanswered))) {
+    const waited = performance.now() - started
+    if (waited > READY_WITHIN_SECONDS * 1000) {
+      throw new Error(
+        `The CRD ${crd.metadata.name} was not ${state} after ${READY_WITHIN_SECONDS} s. Try again on a less busy machine.`,
+      )
     }
-    await sleep(POLL_MS)
+    await sleep(Math.max(POLL_MS, waited / 20))
   }
 }
 
