@@ -1,19 +1,18 @@
-import * as z from 'zod'
 import { blocked, type Outcome } from '../../engine/outcome.ts'
 import { formatRef } from '../../kube/kinds.ts'
+import { pauseEnd } from '../shared/paused-until.ts'
 import type { HostedCluster, NodePool } from './objects.ts'
-
-const rfc3339 = z.iso.datetime({ offset: true })
 
 /** The outcome for an object that HyperShift's `spec.pausedUntil` holds. Nonsense is no pause. */
 export function pauseOf(object: NodePool | HostedCluster, now: number): Outcome | undefined {
-  const { pausedUntil = '' } = object.spec
+  const { pausedUntil } = object.spec
+  const waitsUntil = pauseEnd(pausedUntil, now)
+  if (waitsUntil === undefined) return undefined
   const paused = (howLong: string): Outcome =>
     blocked(
       'Paused',
       `${object.kind} ${formatRef(object.metadata)} is paused${howLong}. Remove its spec.pausedUntil to go on.`,
     )
-  if (pausedUntil === 'true' || pausedUntil === 'True') return paused('')
-  const waitsUntil = rfc3339.safeParse(pausedUntil).success ? Date.parse(pausedUntil) : now
-  return waitsUntil > now ? { ...paused(` until ${pausedUntil}`), waitsUntil } : undefined
+  if (!Number.isFinite(waitsUntil)) return paused('')
+  return { ...paused(` until ${pausedUntil}`), waitsUntil }
 }

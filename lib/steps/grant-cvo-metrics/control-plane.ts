@@ -1,19 +1,15 @@
-import * as z from 'zod'
 import { blocked, failed, type Outcome, progressing } from '../../engine/outcome.ts'
+import { pauseEnd } from '../shared/paused-until.ts'
 import type { ControlPlane } from './objects.ts'
 
-const rfc3339 = z.iso.datetime({ offset: true })
-
-/** As in HyperShift, a value that is neither `true` nor a time pauses nothing. */
 export function pause({ spec }: ControlPlane, now: number): Outcome | undefined {
-  const { pausedUntil = '' } = spec
+  const waitsUntil = pauseEnd(spec.pausedUntil, now)
+  if (waitsUntil === undefined) return undefined
   const paused = blocked(
     'Paused',
-    `The HostedControlPlane has spec.pausedUntil ${pausedUntil}. Clear it on the HostedCluster to go on.`,
+    `The HostedControlPlane has spec.pausedUntil ${spec.pausedUntil}. Clear it on the HostedCluster to go on.`,
   )
-  if (pausedUntil === 'true') return paused
-  const waitsUntil = rfc3339.safeParse(pausedUntil).success ? Date.parse(pausedUntil) : now
-  return waitsUntil > now ? { ...paused, waitsUntil } : undefined
+  return Number.isFinite(waitsUntil) ? { ...paused, waitsUntil } : paused
 }
 
 export function isRosa({ spec }: ControlPlane): boolean {

@@ -384,6 +384,11 @@ describe('standing down', () => {
     for (const { report } of [paused, waiting]) expect(report.next).toHaveLength(1)
   })
 
+  it('is paused by "True" too, which a HostedCluster admits and hands down', async () => {
+    const world = await given({ spec: { pausedUntil: 'True' } })
+    expect(await world.look()).toMatchObject({ phase: 'Blocked', reason: 'Paused', writes: [] })
+  })
+
   it('goes on when a timed pause ends', async () => {
     const end = Date.now() + 3_600_000
     const world = await given({ spec: { pausedUntil: new Date(end).toISOString() } })
