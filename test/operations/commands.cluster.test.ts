@@ -1,9 +1,13 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { runKey } from '../../lib/engine/run.ts'
+import type { Step } from '../../lib/engine/step.ts'
+import { directKube } from '../../lib/kube/connect.ts'
 import { kinds } from '../../lib/kube/kinds.ts'
 import { startCloudSimulator } from '../../lib/local/cloud/simulator.ts'
-import { secret } from '../../lib/local/demo/arrange.ts'
+import { arrange, secret } from '../../lib/local/demo/arrange.ts'
 import { openStackServer } from '../../lib/local/demo/scenes/ensure-server.ts'
 import { IDENTITY_REF } from '../../lib/local/demo/scenes/hosted-cluster.ts'
+import { adminAccess } from '../support/cluster.ts'
 import { kubeconfigFor, pawl } from './cli.ts'
 import { silentCluster, site } from './site.ts'
 
@@ -134,4 +138,40 @@ test('in sole mode doctor finds an operator by its Deployment, unless that watch
   expect((await doctor('sole')).failures).toMatchObject([
     { check: 'operator', fix: expect.stringContaining('beside') },
   ])
+})
+
+test('in sole mode doctor finds an operator by its writes', async () => {
+  const { engine, doctor } = await serverSite()
+  const capo = directKube(adminAccess(), { fieldManager: 'manager' })
+  await arrange(capo, {
+    ...openStackServer({ namespace: engine.namespace, name: 'c' }),
+    status: { ready: true },
+  })
+  expect((await doctor('sole')).failures).toMatchObject([
+    { detail: expect.stringContaining('/c was written by CAPO') },
+  ])
+})
+
+test('a previewed write holds no secret that the step has read', async () => {
+  const { engine, ref } = await site()
+  const step: Step = {
+    ...engine.step,
+    reconcile(_target, { redactor, gate }) {
+      redactor.add('marked-secret')
+      const write = {
+        verb: 'create',
+        resource: 'thing',
+        idempotent: true,
+        body: { url: 'x?marked-secret' },
+      }
+      return gate.change(write, () => Promise.reject(new Error('A dry run wrote.')))
+    },
+  }
+  const request = { step, cluster: engine.cluster, key: engine.keyOf(ref), dryRun: true }
+  const settings = { mode: 'sole', params: {} } as const
+  const { withheld } = await runKey(
+    { ...request, settings, trigger: { kind: 'manual' } },
+    engine.engine,
+  )
+  expect(withheld?.body).toEqual({ url: 'x?[redacted]' })
 })

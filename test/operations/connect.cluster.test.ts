@@ -58,6 +58,17 @@ test('bad input changes nothing', async () => {
   expect(await adminKube(server).get(kinds.namespace, home, kubeObject)).toBeUndefined()
 })
 
+test('until then, doctor and status say that the CRD is missing', async () => {
+  const flags = ['--kubeconfig', server.kubeconfigPath, '--step', 'clear-cpms-az', '--json']
+  expect(
+    (await pawl('doctor', ...flags)).lines.filter(({ result }) => result !== 'ok'),
+  ).toMatchObject([
+    { check: 'crds', result: 'fail', fix: expect.stringContaining('config connect') },
+    { check: 'forwarder', result: 'warn' },
+  ])
+  expect((await pawl('status', ...flags)).lines).toMatchObject([{ reason: 'MissingCRD' }])
+})
+
 test('a new cluster gets observe mode, private files and a kubeconfig that can only look', async () => {
   files.write('fleet.yaml', '# The fleet.\nsweepSeconds: 60 # often\nclusters:\n')
   const { code, out, err } = await connect()
