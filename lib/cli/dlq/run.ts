@@ -1,7 +1,7 @@
+import { formatAge } from '../../base/age.ts'
 import { InputError } from '../../base/errors.ts'
 import type { DeadLetter } from '../../operations/dead-letters.ts'
 import { type PostMortem, postMortem } from '../../operations/post-mortem.ts'
-import { formatAge } from '../age.ts'
 import { confirm } from '../confirm.ts'
 import { table } from '../table.ts'
 import { EXIT, inert, println, type Terminal } from '../terminal.ts'
