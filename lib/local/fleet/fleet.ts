@@ -21,7 +21,7 @@ import { startEmbeddedSqs } from './embedded-sqs.ts'
 import type { Functions, Wiring } from './functions.ts'
 import { type PollerOptions, poll } from './poller.ts'
 
-const BATCHES_AT_ONCE = 8
+export const BATCHES_AT_ONCE = 8
 
 export interface FleetOptions {
   /** Read each time it is needed, so that a reload takes effect. */
@@ -86,6 +86,8 @@ export async function startFleet(options: FleetOptions): Promise<RunningFleet> {
     const consumeFrom =
       (name: string): PollerOptions['consume'] =>
       (deliveries, hardDeadline) => {
+        // Nobody waits for an embedded queue's last poll, so it must start no run.
+        if (stopping.signal.aborted && !options.sqs) return Promise.resolve(deliveries.map(({ id }) => id))
         const batch = functions.consume(name, deliveries, hardDeadline)
         underWay.add(batch)
         return batch.finally(() => underWay.delete(batch))
