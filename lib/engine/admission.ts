@@ -4,16 +4,16 @@ import { type Hold, isOverdue, liveHold, type Seen, type State } from './record.
 
 /** Why a run is asked for. */
 export type Trigger =
-  | { kind: 'hint' }
+  | { kind: 'hint'; confirms?: true | undefined }
   | { kind: 'timer'; token: string }
   /** An earlier attempt died or could not reach the record, perhaps owing a timer or a hint. */
   | { kind: 'redelivery'; retry: number }
   /** A person asked, through `pawl invoke`. */
   | { kind: 'manual' }
 
-export function triggerOf({ timer, retry }: StepMessage, receiveCount: number): Trigger {
+export function triggerOf({ timer, retry, confirms }: StepMessage, receiveCount: number): Trigger {
   if (receiveCount > 1 || retry) return { kind: 'redelivery', retry: retry ?? 0 }
-  return timer === undefined ? { kind: 'hint' } : { kind: 'timer', token: timer }
+  return timer === undefined ? { kind: 'hint', confirms } : { kind: 'timer', token: timer }
 }
 
 export type Admission =

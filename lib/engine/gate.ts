@@ -15,6 +15,8 @@ export interface GateOptions {
   /** Takes the key's hold, and resolves to whether it got it. Called once, at the first write. */
   takeHold(): Promise<boolean>
   intercept: Intercept
+  /** Each write that passes is added. */
+  writes: Write[]
 }
 
 /** The record changed after this run read it, so all else that the run read may be stale. */
@@ -24,8 +26,6 @@ export class Overtaken extends Error {
 
 /** The gate of one run. */
 export class RunGate implements Gate {
-  /** What passed, in order. */
-  readonly writes: Write[] = []
   /** The change that observe mode stopped at. */
   withheld: Write | undefined
   /** Once set it decides the run, so a step that catches it changes nothing. */
@@ -72,7 +72,7 @@ export class RunGate implements Gate {
     const { verb, resource } = write
     try {
       const result = await intercept({ kind: 'write', what: `${verb} ${resource}` }, perform)
-      this.writes.push(write)
+      this.#options.writes.push(write)
       contest.note(write)
       log.info('write', { verb, resource, result: 'done' })
       return result

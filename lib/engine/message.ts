@@ -25,6 +25,8 @@ export const stepMessage = z.object({
   timer: z.string().max(64).optional(),
   /** How often it was sent again without the record knowing. It runs as a redelivery does. */
   retry: z.int().positive().optional(),
+  /** A hint that follows a run to check its outcome. Unless it finds news, nothing follows it. */
+  confirms: z.literal(true).optional(),
 })
 
 export type StepMessage = z.infer<typeof stepMessage>
@@ -36,7 +38,7 @@ export function keyText({ cluster, step, namespace, name }: Key): string {
 export function envelope(
   key: Key,
   delaySeconds: number,
-  extra: Pick<StepMessage, 'timer' | 'retry'> = {},
+  extra: Pick<StepMessage, 'timer' | 'retry' | 'confirms'> = {},
 ): Envelope {
   // Field by field, so that nothing but the key can ride along.
   const { cluster, step, namespace, name } = key

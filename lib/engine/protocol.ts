@@ -9,10 +9,10 @@ import { type Verdict, verdictOf } from './failure.ts'
 import { Overtaken, RunGate } from './gate.ts'
 import { type Look, look, presentable, whenGone } from './look.ts'
 import { envelope, type Key } from './message.ts'
-import { isSettled, type Outcome } from './outcome.ts'
+import type { Outcome } from './outcome.ts'
 import { type Reconciliation, type Seen, type State, see } from './record.ts'
 import type { RecordStore } from './record-store.ts'
-import { type Finding, needsStoring, transition } from './transition.ts'
+import { type Finding, needsStoring, type Transition, transition } from './transition.ts'
 
 /** A release can only conflict with the one mark that a hint leaves, or with an outside edit. */
 const RELEASE_ATTEMPTS = 4
@@ -24,6 +24,8 @@ export interface Run extends Look {
   engine: Engine
   records: RecordStore
   readTarget(): Promise<KubeObject | undefined>
+  /** What has passed the gate. It is the run's, so that it outlasts a release that fails. */
+  writes: Write[]
 }
 
 export interface RunResult {
@@ -33,10 +35,11 @@ export interface RunResult {
    */
   disposition: 'ran' | 'held' | 'overtaken' | 'dropped'
   outcome?: Outcome
-  writes?: Write[]
   withheld?: Write | undefined
   /** The wait that the outcome calls for; absent when it calls for none. */
   delaySeconds?: number | undefined
+  /** Whether a hint was dropped during this run's hold. */
+  wasHinted?: boolean
   /** Given when this run made the object Available. */
   secondsToAvailable?: number | undefined
   /** To be sent after the run. */
@@ -84,9 +87,14 @@ async function defer(
 const hint = ({ key }: Run): Envelope => envelope(key, HOP_SECONDS)
 
 function overtaken(run: Run): RunResult {
-  // A plain hint would not renew a timer that the dead run before this one may owe.
-  const again = run.trigger.kind === 'redelivery' ? { retry: 1 } : {}
-  return { disposition: 'overtaken', next: [envelope(run.key, HOP_SECONDS, again)] }
+  const { key, trigger } = run
+  // A plain hint renews no timer: neither one that a dead run owes, nor this one if it is still live.
+  if (trigger.kind === 'redelivery') {
+    return { disposition: 'overtaken', next: [envelope(key, HOP_SECONDS, { retry: 1 })] }
+  }
+  const timer =
+    trigger.kind === 'timer' ? [envelope(key, HOP_SECONDS, { timer: trigger.token })] : []
+  return { disposition: 'overtaken', next: [hint(run), ...timer] }
 }
 
 /** An admitted run, from its look to its release. */
@@ -127,7 +135,7 @@ class Turn {
     if (gate.refusal instanceof Overtaken) return overtaken(run)
 
     const finding = { ...presentable(verdict, run.redactor), seen: read.seen, now: clock.now() }
-    const result = { outcome: finding.outcome, writes: gate.writes, withheld: gate.withheld }
+    const result = { outcome: finding.outcome, withheld: gate.withheld }
     const mustStore = needsStoring(this.#before, finding, trigger, cluster.graceSeconds)
     if (mustStore || this.#triedHold || this.#isNew) {
       return { ...result, ...(await this.#release(finding, gate, contest)) }
@@ -160,7 +168,7 @@ class Turn {
 
   /** Stores the outcome with a new timer token. The timer is sent only after that. */
   async #release(finding: Finding, gate: RunGate, contest: Contest): Promise<RunResult> {
-    const { id, key, trigger, engine, cluster, records } = this.#run
+    const { id, trigger, engine, cluster, records } = this.#run
     const { unknownCreateAt } = gate
     const keepHoldUntil = unknownCreateAt && unknownCreateAt + cluster.graceSeconds * 1000
     // `invoke` has no queue, so it leaves a fleet's timer valid.
@@ -173,29 +181,35 @@ class Turn {
 
     let record: Reconciliation | undefined = this.#record
     for (let attempt = 0; record && attempt < RELEASE_ATTEMPTS; attempt++) {
-      const { members, delaySeconds } = transition(record.status, finding, timer)
-      if (await records.swap(record, { ...members, repeats: contest.repeats(finding.now) })) {
+      const next = transition(record.status, finding, timer)
+      if (await records.swap(record, { ...next.members, repeats: contest.repeats(finding.now) })) {
         const isDirty = record.status.hold?.run === id && record.status.hold.dirty
-        // The confirming hint covers an edit whose own hint found the old outcome still true.
-        const looksAgain = isSettled(finding.outcome.phase) || delaySeconds === undefined || isDirty
-        const needsHint = looksAgain && keepHoldUntil === undefined && delaySeconds !== HOP_SECONDS
-        const next = [
-          ...(delaySeconds === undefined
-            ? []
-            : [envelope(key, delaySeconds, { timer: timer.token })]),
-          ...(needsHint ? [hint(this.#run)] : []),
-        ]
         return {
           disposition: 'ran',
-          delaySeconds,
-          next,
-          secondsToAvailable: this.#secondsToAvailable(members, finding),
+          delaySeconds: next.delaySeconds,
+          wasHinted: isDirty,
+          next: this.#successors(next, isDirty),
+          secondsToAvailable: this.#secondsToAvailable(next.members, finding),
         }
       }
       const latest: Reconciliation | undefined = this.#triedHold ? await records.read() : undefined
       record = latest?.status.hold?.run === id ? latest : undefined
     }
     return overtaken(this.#run)
+  }
+
+  #successors({ members, delaySeconds, isNews }: Transition, isDirty: boolean): Envelope[] {
+    const { key, trigger } = this.#run
+    if (delaySeconds === undefined) {
+      if (isDirty) return [hint(this.#run)]
+      // This covers an edit whose own hint found the old outcome still true. It is sent once, or a
+      // write that is refused on every run would be tried every second.
+      const isConfirmed = trigger.kind === 'hint' && trigger.confirms && !isNews
+      return isConfirmed ? [] : [envelope(key, HOP_SECONDS, { confirms: true })]
+    }
+    const timer = envelope(key, delaySeconds, { timer: members.timer?.token })
+    const isTimerEnough = !isDirty || delaySeconds === HOP_SECONDS || members.hold
+    return isTimerEnough ? [timer] : [timer, hint(this.#run)]
   }
 
   #secondsToAvailable({ phase, startedAt }: State, { now }: Finding): number | undefined {

@@ -1,4 +1,5 @@
 import { Redactor } from '../base/redactor.ts'
+import type { Write } from '../base/write.ts'
 import { Kube } from '../kube/client.ts'
 import { kubeObject } from '../kube/objects.ts'
 import type { Trigger } from './admission.ts'
@@ -33,6 +34,8 @@ export interface RunRequest {
 
 export interface RunReport extends RunResult {
   key: Key
+  /** What passed the gate, in order. */
+  writes: Write[]
   /** False if the record was out of reach, so that nothing was stored. */
   reachedRecord: boolean
   durationMs: number
@@ -49,6 +52,8 @@ export async function runKey(request: RunRequest, engine: Engine): Promise<RunRe
   const redactor = new Redactor()
   for (const secret of cluster.secrets) redactor.add(secret)
   const log = engine.log.with({ key: keyText(key), run: id }, redactor)
+
+  const writes: Write[] = []
 
   // The record's own calls stop early enough to leave time for the send.
   const lastCall = deadline + RECORD_SECONDS * 1000
@@ -68,6 +73,7 @@ export async function runKey(request: RunRequest, engine: Engine): Promise<RunRe
       deadline,
       records,
       readTarget,
+      writes,
     }
     try {
       return { ...(await (request.dryRun ? preview(run) : takeTurn(run))), reachedRecord: true }
@@ -78,12 +84,12 @@ export async function runKey(request: RunRequest, engine: Engine): Promise<RunRe
   })
   await send(engine, result.next)
 
-  const report = { ...result, key, durationMs: clock.now() - started }
+  const report = { ...result, key, writes, durationMs: clock.now() - started }
   log[report.outcome?.phase === 'Retrying' || !report.reachedRecord ? 'warn' : 'info']('run', {
     trigger: trigger.kind,
     disposition: report.disposition,
     ...report.outcome,
-    writes: report.writes?.length ?? 0,
+    writes: writes.length,
     requeueAfterSeconds: requeueAfterSeconds(report),
     durationMs: report.durationMs,
   })
@@ -120,5 +126,5 @@ async function preview(run: Run): Promise<RunResult> {
   const { outcome } = presentable(verdict, run.redactor)
   const { withheld: write } = gate
   const withheld = write && { ...write, ...run.redactor.scrubJson({ body: write.body }) }
-  return { disposition: 'ran', outcome, writes: [], withheld, next: [] }
+  return { disposition: 'ran', outcome, withheld, next: [] }
 }

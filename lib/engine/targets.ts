@@ -1,3 +1,4 @@
+import { hasStatus } from '../http/errors.ts'
 import type { ObjectMeta } from '../kube/objects.ts'
 import { type KubeReader, type ListOptions, type Page, pages } from '../kube/reader.ts'
 import { type Declaration, listedNamespaces, type StepSettings } from './declaration.ts'
@@ -20,7 +21,19 @@ export async function* targetPages(
   settings: Pick<StepSettings, 'namespaces'>,
   within?: string,
 ): AsyncGenerator<ObjectMeta[]> {
+  let refusal: unknown
   for (const namespace of within ? [within] : listedNamespaces(declaration, settings)) {
-    yield* pages((next) => targetPage(kube, declaration, { namespace, ...next }))
+    try {
+      yield* pages((next) => targetPage(kube, declaration, { namespace, ...next }))
+    } catch (error) {
+      if (!isLocalRefusal(error)) throw error
+      refusal ??= error
+    }
   }
+  if (refusal) throw refusal
+}
+
+/** A namespace that was deleted took its Role with it. That must not hide the namespaces after it. */
+export function isLocalRefusal(error: unknown): boolean {
+  return hasStatus(error, 403)
 }

@@ -1,4 +1,5 @@
 import { sameJson } from '../base/json.ts'
+import { MAX_DELAY_SECONDS } from '../base/queue.ts'
 import { withCondition } from '../kube/conditions.ts'
 import type { Trigger } from './admission.ts'
 import { nextDelay } from './backoff.ts'
@@ -35,6 +36,8 @@ export interface Transition {
   members: State
   /** Absent when there is no timer. */
   delaySeconds: number | undefined
+  /** Whether the phase, the reason or the target differs from what was stored. */
+  isNews: boolean
 }
 
 /** The record's next state. `keepHoldUntil` is given while a create may still land. */
@@ -56,10 +59,14 @@ export function transition(
   const delaySeconds =
     keepHoldUntil === undefined
       ? usualDelay
-      : Math.max(Math.ceil((keepHoldUntil - now) / 1000), usualDelay ?? 1)
+      : Math.max(
+          Math.ceil((keepHoldUntil - now) / 1000),
+          usualDelay ?? (isSettled(phase) ? 1 : MAX_DELAY_SECONDS),
+        )
   const status = phase === 'Available' ? 'True' : 'False'
   return {
     delaySeconds,
+    isNews: !isSameWait,
     members: {
       phase,
       reason,

@@ -65,8 +65,13 @@ export function createWorker(step: Step, fleet: Fleet, engine: Engine): Worker<R
       return putOff(key, trigger, silence)
     }
     const request = { step, cluster, settings, key, trigger, hardDeadline }
-    if (key.name === '')
-      return fanOut(request, engine).catch((error) => putOff(key, trigger, error))
+    if (key.name === '') {
+      const started = clock.now()
+      const failure = await fanOut(request, engine).catch((error: unknown) => error)
+      const reachedRecord = !(failure instanceof NetworkError)
+      breaker.note(key.cluster, { reachedRecord, durationMs: clock.now() - started }, clock.now())
+      return failure ? putOff(key, trigger, failure) : undefined
+    }
     const report = await runKey(request, engine)
     breaker.note(key.cluster, report, clock.now())
     return report
@@ -74,13 +79,14 @@ export function createWorker(step: Step, fleet: Fleet, engine: Engine): Worker<R
 
   return async (deliveries, hardDeadline) => {
     const reports: RunReport[] = []
+    const leastTime = (hardDeadline - clock.now() + RELEASE_SECONDS * 1000) / 2
     const handle = async (
       group: [Received<StepMessage>, ...Received<StepMessage>[]],
     ): Promise<void> => {
       const { key } = group[0].message
-      for (const trigger of coalesce(group)) {
-        // A run that follows another for the same key may find the invocation's time used up.
-        if (hardDeadline - clock.now() <= RELEASE_SECONDS * 1000) {
+      for (const [index, trigger] of coalesce(group).entries()) {
+        // A run that follows another for the same key could be cut off inside a write.
+        if (index > 0 && hardDeadline - clock.now() < leastTime) {
           return send(engine, [envelope(key, HOP_SECONDS, { retry: 1 })])
         }
         const report = await deliver(key, trigger, hardDeadline)
@@ -101,7 +107,12 @@ export function coalesce(group: readonly Received<StepMessage>[]): Trigger[] {
   const triggers = group.map(({ message, receiveCount }) => triggerOf(message, receiveCount))
   const retries = triggers.flatMap((each) => (each.kind === 'redelivery' ? each.retry : []))
   if (retries.length > 0) return [{ kind: 'redelivery', retry: Math.max(...retries) }]
-  return [...new Map(triggers.map((each) => [JSON.stringify(each), each])).values()]
+  const timers = new Map(
+    triggers.flatMap((each) => (each.kind === 'timer' ? [[each.token, each]] : [])),
+  )
+  const hints = triggers.filter((each) => each.kind === 'hint')
+  const hint = hints.find(({ confirms }) => !confirms) ?? hints[0]
+  return [...timers.values(), ...(hint ? [hint] : [])]
 }
 
 /** A key with no name stands for every target in its namespace. */

@@ -3,6 +3,7 @@ import { InputError } from '../base/errors.ts'
 import { digest } from '../base/json.ts'
 import type { Tls } from '../http/agents.ts'
 import { readTextFile } from '../input/text.ts'
+import { bareToken } from '../input/token.ts'
 import type { KubeAccess } from './kubeconfig.ts'
 
 /** Token files and certificates rotate; kubelet gives minutes of overlap. */
@@ -55,7 +56,7 @@ async function plainCredentials({ cluster, user, source }: KubeAccess): Promise<
       `${source}: ${field}${data ? '-data is not base64-encoded' : ' is not a file of'} PEM. Export the kubeconfig again.`,
     )
   }
-  const token = (user.tokenFile ? await readTextFile(user.tokenFile) : user.token)?.trim()
+  const token = user.tokenFile ? bareToken(await readTextFile(user.tokenFile)) : user.token?.trim()
   if (token && !/^[\x21-\x7e]+$/.test(token)) {
     throw new InputError(`${source}: the token has spaces or line breaks in it. Paste it again.`)
   }

@@ -4,7 +4,8 @@ import { HttpError } from '../http/errors.ts'
 import { type Kind, qualifiedPlural } from './kinds.ts'
 import type { KubeReply } from './transport.ts'
 
-const LONGEST_QUOTE = 1000
+/** Far more than is shown, so that a secret in it is whole when it is hidden. */
+const LONGEST_QUOTE = 100_000
 
 /** What a request asked for, in RBAC's terms. */
 export interface Attempt {

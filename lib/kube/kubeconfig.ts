@@ -10,7 +10,8 @@ import { parseYaml } from '../input/yaml.ts'
 const text = z.string().optional()
 
 const clusterSchema = z.object({
-  server: z.url({ protocol: /^https?$/, error: 'must be a URL such as https://api.example:6443' }),
+  // Checked once it is chosen: kubectl leaves entries without one, and minds only those it uses.
+  server: z.string().default(''),
   'certificate-authority': text,
   'certificate-authority-data': text,
   'insecure-skip-tls-verify': z.boolean().optional(),
@@ -72,7 +73,7 @@ export interface KubeconfigText {
 /** Several kubeconfigs merge as kubectl's do: the first to define a name wins. */
 export function parseKubeconfig(files: readonly KubeconfigText[], context?: string): KubeAccess {
   const source = files.map((file) => file.source).join(', ')
-  const configs = files.map(parseOne)
+  const configs = files.filter(({ text }) => files.length === 1 || text.trim()).map(parseOne)
   const contexts = configs.flatMap((config) => config.contexts)
   const name =
     context ??
@@ -95,11 +96,17 @@ export function parseKubeconfig(files: readonly KubeconfigText[], context?: stri
   const chosen = find('context', name, contexts).context
   const clusters = configs.flatMap((config) => config.clusters)
   const users = configs.flatMap((config) => config.users)
+  const { cluster } = find('cluster', chosen.cluster, clusters)
+  if (!/^https?:\/\//.test(cluster.server) || !URL.canParse(cluster.server)) {
+    throw new InputError(
+      `${source}: the server of cluster "${chosen.cluster}" must be a URL such as https://api.example:6443.`,
+    )
+  }
   return {
     source,
     context: name,
     namespace: chosen.namespace,
-    cluster: find('cluster', chosen.cluster, clusters).cluster,
+    cluster,
     user: (chosen.user && find('user', chosen.user, users).user) || {},
   }
 }

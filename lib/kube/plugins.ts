@@ -3,8 +3,11 @@ import type { RequestOptions } from 'node:https'
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js'
 import { InputError, messageOf } from '../base/errors.ts'
 import { isObject } from '../base/json.ts'
+import { NetworkError } from '../http/errors.ts'
 import type { KubeCredentials } from './endpoint.ts'
 import type { KubeAccess } from './kubeconfig.ts'
+
+const PLUGIN_SECONDS = 15
 
 /** Adds what the official client is needed for: `exec` plugins, auth providers and proxies. */
 export function pluginCredentials({
@@ -21,8 +24,9 @@ export function pluginCredentials({
   return async (plain) => {
     const options: RequestOptions = {}
     try {
-      await config.applyToHTTPSOptions(options)
+      await withinLimit(config.applyToHTTPSOptions(options))
     } catch (cause) {
+      if (cause instanceof NetworkError) throw cause
       const message = `${source}: its credential plugin or proxy-url failed: ${messageOf(cause).trim()}. Check that kubectl works with it.`
       throw new InputError(message, { cause })
     }
@@ -39,4 +43,16 @@ export function pluginCredentials({
       agent,
     }
   }
+}
+
+/** A plugin that waits for a person would keep its worker for ever. */
+function withinLimit(login: Promise<void>): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const message = `The kubeconfig's credential plugin gave no answer in ${PLUGIN_SECONDS} s. Log in with kubectl first.`
+    const timer = setTimeout(
+      () => reject(new NetworkError(message, { sent: false })),
+      PLUGIN_SECONDS * 1000,
+    )
+    login.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
 }

@@ -92,7 +92,7 @@ describe('a mistake names the file, the field and the fix', () => {
   it.each([
     ['current-context: x', 'current-context: y', 'there is no context "y". Did you mean "x"?'],
     ['cluster: c,', 'cluster: d,', 'there is no cluster "d"'],
-    ['https://api.example:6443', 'api.example', 'clusters[0].cluster.server: must be a URL'],
+    ['https://api.example:6443', 'api.example', 'the server of cluster "c" must be a URL'],
   ])('in the kubeconfig: %s → %s', async (right, wrong, words) => {
     await expect(open(FLEET, undefined, KUBECONFIG.replace(right, wrong))).rejects.toThrow(
       `a.kubeconfig: ${words}`,

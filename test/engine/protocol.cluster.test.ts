@@ -247,6 +247,8 @@ describe('guarantee 4: one timer per key', () => {
     await t.a(t.hint())
     const [old] = t.taken()
     await Promise.all([t.a(t.delivery(old)), t.b(t.delivery(old))])
+    // The loser sends its spent token again, which is dropped on arrival.
+    t.sent.splice(0, Infinity, ...t.sent.filter(({ body }) => body.timer !== old.body.timer))
     expect(shapes(t.taken()).filter((shape) => shape.startsWith('timer'))).toHaveLength(1)
 
     t.clock.advance(30 + 59)
@@ -254,6 +256,19 @@ describe('guarantee 4: one timer per key', () => {
     t.clock.advance(1)
     expect((await t.a(t.delivery(old))).reports[0].disposition).toBe('ran')
     expect(t.taken()).toHaveLength(1)
+  })
+
+  it('a timer that is overtaken by an outside edit of the record still goes on', async () => {
+    const t = await probe()
+    t.script.behave = async () => WAITING
+    await t.a(t.hint())
+    const label = { metadata: { labels: { a: 'b' } } }
+    t.script.behave = () =>
+      t.admin
+        .mergePatch(kinds.reconciliation, recordRef(t.keyOf(t.target)), label)
+        .then(() => WAITING)
+    for (let hop = 0; hop < 2; hop++) await t.a(...t.taken().map((each) => t.delivery(each)))
+    expect(shapes(t.taken())).toEqual(['timer+30'])
   })
 
   it("`invoke` leaves the fleet's timer valid", async () => {
@@ -297,6 +312,22 @@ describe('guarantee 7: no runaway', () => {
     expect(shapes(t.taken())).toEqual(['timer+30'])
   })
 
+  it.each([
+    ['Retrying for 24 hours', (error) => Promise.reject(error)],
+    ['Failed', async () => failed('Refused', 'Refused.')],
+  ])(
+    'a write that is refused on every run starts no endless chain when %s',
+    async (_name, onRefusal) => {
+      const t = await probe()
+      const refuse = () => Promise.reject(new HttpError('no', { status: 422 }))
+      t.script.behave = (_target, context) => t.create(context, refuse).catch(onRefusal)
+      await t.a(t.hint())
+      t.clock.advance(24 * 3600)
+      for (let hop = 0; hop < 2; hop++) await t.a(...t.taken().map((each) => t.delivery(each)))
+      expect(t.sent).toEqual([])
+    },
+  )
+
   it('rule 8: while Retrying, hints wait for the timer unless the target changed', async () => {
     const t = await probe()
     t.script.behave = () =>
@@ -336,6 +367,19 @@ describe('guarantee 7: no runaway', () => {
 })
 
 describe('the record', () => {
+  it('when it cannot be stored, the writes are still reported', async () => {
+    const t = await probe()
+    t.script.behave = (_target, context) => t.create(context).then(() => DONE)
+    const cutOff = (effect, perform) =>
+      t.script.made.length > 0 && effect.kind === 'record'
+        ? Promise.reject(new Error('down'))
+        : perform()
+    expect(await t.look(t.target, cutOff)).toMatchObject({
+      phase: 'Retrying',
+      writes: [expect.stringContaining('create')],
+    })
+  })
+
   it('keeps what a later release stored, and gets past a member that it cannot read', async () => {
     const t = await probe()
     await t.a(t.hint())

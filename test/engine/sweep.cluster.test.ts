@@ -139,13 +139,17 @@ it('a listing that outlasts the time limit goes on where it stopped, and misses 
   expect(await Promise.all(orphans.map(t.record))).toEqual([undefined, undefined])
 })
 
-it('a step that may not list is reported, and is no dead letter', async () => {
+it('a namespace that may not be listed is reported, and hides none after it', async () => {
   const t = await sweeping()
-  t.cluster.steps[t.declaration.name].namespaces = ['default']
-  expect((await t.sweep()).reports).toMatchObject([
-    { reached: true, failedSteps: [t.declaration.name] },
-  ])
+  t.cluster.steps[t.declaration.name].namespaces = ['deleted', t.namespace]
+  expect(await t.sweep()).toMatchObject({
+    names: ['0'],
+    reports: [{ reached: true, failedSteps: [t.declaration.name] }],
+  })
   expect(t.logs.find(({ msg }) => msg === 'sweep failed').message).toContain(
     'may not list machines',
   )
+
+  await t.a(t.hint({ namespace: '', name: '' }))
+  expect(t.taken().map(({ body }) => body.key)).toEqual([t.keyOf(t.target)])
 })

@@ -80,9 +80,13 @@ it('merges the files in KUBECONFIG, and finds their paths beside them', async ()
       users: [{ name: 'u', user: { tokenFile: 'token' } }],
     }),
     'two/ca.crt': ca,
+    empty: '',
+    unused: stringify({ clusters: [{ name: 'unused', cluster: { server: '' } }] }),
     'two/token': `${adminToken}\r\n`,
   })
-  const KUBECONFIG = ['one/config', 'absent', 'two/config'].map(path).join(delimiter)
+  const KUBECONFIG = ['one/config', 'absent', 'empty', 'unused', 'two/config']
+    .map(path)
+    .join(delimiter)
   expect(await reaches(await findKubeAccess({}, { KUBECONFIG }))).toBe('default')
   await expect(findKubeAccess({}, { HOME: path('absent') })).rejects.toThrow('Pass --kubeconfig')
 })

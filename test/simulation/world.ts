@@ -191,7 +191,15 @@ export class World {
     const label = `send ${envelopes.map(({ body, delaySeconds }) => `${body.timer ? 'timer' : 'hint'}+${delaySeconds}`)}`
     return this.#call(process, 'send', label, () => {
       for (const envelope of envelopes) {
-        const { v: _v, key, timer: _timer, retry: _retry, sweep, ...rest } = envelope.body
+        const {
+          v: _v,
+          key,
+          timer: _timer,
+          retry: _retry,
+          confirms: _confirms,
+          sweep,
+          ...rest
+        } = envelope.body
         this.expect(
           Object.keys(rest).length === 0 && Object.keys(key ?? {}).length <= 4,
           'a message holds only a key',

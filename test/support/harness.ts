@@ -92,7 +92,7 @@ export async function harness(step: Step, options: HarnessOptions = {}) {
   async function look(ref: ObjectRef, intercept?: Intercept): Promise<Looked> {
     const report = await run(ref, { kind: 'manual' }, intercept)
     if (!report.outcome) throw new Error(`The run was ${report.disposition}.`)
-    const writes = (report.writes ?? []).map(({ verb, resource }) => `${verb} ${resource}`)
+    const writes = report.writes.map(({ verb, resource }) => `${verb} ${resource}`)
     return { ...report.outcome, writes, report }
   }
 

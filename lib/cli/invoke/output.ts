@@ -55,6 +55,6 @@ export function logSink({ stderr }: Terminal, isJson: boolean | undefined): LogS
   }
 }
 
-function writesOf({ writes = [] }: RunReport): string[] {
+function writesOf({ writes }: RunReport): string[] {
   return writes.map(({ verb, resource }) => `${verb} ${resource}`)
 }

@@ -11,6 +11,8 @@ import { type Change, changesIn } from './diff.ts'
 const HIDDEN = '(hidden)'
 /** Where a Secret's values can be. kubectl keeps a copy of them in an annotation. */
 const SECRET_PART = /^(data|stringData|kubectl\.kubernetes\.io\/last-applied-configuration)$/
+/** A proxy's URL in a Deployment can hold one. The run's redactor knows only the new value. */
+const URL_CREDENTIALS = /(?<=:\/\/)[^\s/]+(?=@)/g
 
 /** The write that would come next. Each line of the diff starts with `+` or `-`. */
 export interface Preview {
@@ -50,7 +52,7 @@ export function diffOf(
     return yaml
       .trimEnd()
       .split('\n')
-      .map((line) => `${sign} ${line}`)
+      .map((line) => `${sign} ${line.replace(URL_CREDENTIALS, HIDDEN)}`)
   }
   const isNew = current === undefined && !Array.isArray(body)
   const changes = isNew ? [{ path: [], before: undefined, after: body }] : changesIn(current, body)

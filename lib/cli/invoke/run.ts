@@ -7,7 +7,7 @@ import { timingSchema } from '../../config/schema.ts'
 import type { Declaration, StepSettings } from '../../engine/declaration.ts'
 import type { Cluster, Engine } from '../../engine/engine.ts'
 import { RELEASE_SECONDS } from '../../engine/limits.ts'
-import type { Phase } from '../../engine/outcome.ts'
+import { isSettled, type Phase } from '../../engine/outcome.ts'
 import { type RunRequest, runKey } from '../../engine/run.ts'
 import { targetPages } from '../../engine/targets.ts'
 import { kubeEndpoint } from '../../kube/endpoint.ts'
@@ -132,6 +132,8 @@ async function drive(
       new KubeReader(request.cluster.connect(AbortSignal.timeout(SHORTEST_RUN_SECONDS * 1000)))
     print(report, withheld && (await previewOf(withheld, request.step.declaration, reader())))
     phase = outcomeOf(report).phase
+    // A fleet's hint that came during our hold was dropped, trusting us to look again.
+    if (report.wasHinted && isSettled(phase) && Date.now() < giveUpAt) continue
     const waitMs = Math.min((report.delaySeconds ?? 1) * 1000, giveUpAt - Date.now())
     if (!follow || (phase !== 'Progressing' && phase !== 'Retrying') || waitMs <= 0) break
     await sleep(waitMs, undefined, { signal: engine.cancel }).catch(() => undefined)

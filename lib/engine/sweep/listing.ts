@@ -34,6 +34,7 @@ export interface StepSweep {
   tally: Tally
   pageSize: number | undefined
   isOutOfTime(): boolean
+  noteFailure(error: unknown): void
 }
 
 export type Records = Map<string, Entry>

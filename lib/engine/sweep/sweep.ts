@@ -7,6 +7,7 @@ import { type Declaration, listedNamespaces } from '../declaration.ts'
 import { type Cluster, type Engine, type Fleet, recordGate, send } from '../engine.ts'
 import { verdictOf } from '../failure.ts'
 import { RELEASE_SECONDS, SWEEP_SECONDS } from '../limits.ts'
+import { isLocalRefusal } from '../targets.ts'
 import type { Worker } from '../worker.ts'
 import { readRecords, type StepSweep, sweepListing, type Tally } from './listing.ts'
 import { type Cursor, type Sweep, sweepEnvelope, sweepMessage } from './message.ts'
@@ -85,26 +86,30 @@ async function sweepCluster(
   const rounds = Math.max(Math.floor(cluster.resyncSeconds / sweep.everySeconds), 1)
   const moment = { round: sweep.round, rounds, graceSeconds: cluster.graceSeconds }
   const tally: Tally = { targets: 0, enqueued: 0, removed: 0 }
-  const failedSteps: string[] = []
+  const failedSteps = new Set<string>()
   let reached = true
+
+  const noteFailure = (step: string, error: unknown): void => {
+    const { outcome } = verdictOf(error)
+    log.warn('sweep failed', { cluster: cluster.name, step, ...outcome })
+    failedSteps.add(step)
+    reached = !(error instanceof NetworkError) && outcome.reason !== 'Unauthorized'
+  }
 
   const sweepSteps = async (signal: AbortSignal): Promise<Cursor | undefined> => {
     const kube = new Kube(cluster.connect(signal), { gate: recordGate(engine) })
-    const configured = declarations.flatMap((declaration) => {
+    const common = { cluster: cluster.name, kube, engine, moment, tally, pageSize, isOutOfTime }
+    const configured = declarations.flatMap((declaration): StepSweep[] => {
       const settings = cluster.steps[declaration.name]
-      return settings
-        ? {
-            cluster: cluster.name,
-            declaration,
-            settings,
-            kube,
-            engine,
-            moment,
-            tally,
-            pageSize,
-            isOutOfTime,
-          }
-        : []
+      if (!settings) return []
+      return [
+        {
+          ...common,
+          declaration,
+          settings,
+          noteFailure: (error) => noteFailure(declaration.name, error),
+        },
+      ]
     })
     const steps = from(configured, ({ declaration }) => declaration.name === sweep.cursor?.step)
     for (const [index, step] of steps.entries()) {
@@ -114,10 +119,7 @@ async function sweepCluster(
         const cursor = await sweepStep(step, sweep.cursor?.step === name ? sweep.cursor : undefined)
         if (cursor) return cursor
       } catch (error) {
-        const { outcome } = verdictOf(error)
-        log.warn('sweep failed', { cluster: cluster.name, step: name, ...outcome })
-        failedSteps.push(name)
-        reached = !(error instanceof NetworkError) && outcome.reason !== 'Unauthorized'
+        step.noteFailure(error)
         if (!reached) return undefined
       }
     }
@@ -127,7 +129,14 @@ async function sweepCluster(
   const cursor = await withDeadline(clock, deadline, sweepSteps, engine.cancel)
   if (cursor) await send(engine, [sweepEnvelope({ ...sweep, cursor }, HOP_SECONDS)])
   const durationMs = clock.now() - started
-  return { cluster: cluster.name, ...tally, reached, failedSteps, isFinished: !cursor, durationMs }
+  return {
+    cluster: cluster.name,
+    ...tally,
+    reached,
+    failedSteps: [...failedSteps],
+    isFinished: !cursor,
+    durationMs,
+  }
 }
 
 async function sweepStep(
@@ -140,8 +149,13 @@ async function sweepStep(
     const start =
       resumed?.namespace === namespace ? resumed : { step: step.declaration.name, namespace }
     if (index > 0 && step.isOutOfTime()) return start
-    const cursor = await sweepListing(step, records, start)
-    if (cursor) return cursor
+    try {
+      const cursor = await sweepListing(step, records, start)
+      if (cursor) return cursor
+    } catch (error) {
+      if (!isLocalRefusal(error)) throw error
+      step.noteFailure(error)
+    }
   }
   return undefined
 }

@@ -87,7 +87,8 @@ export async function startFleet(options: FleetOptions): Promise<RunningFleet> {
       (name: string): PollerOptions['consume'] =>
       (deliveries, hardDeadline) => {
         // Nobody waits for an embedded queue's last poll, so it must start no run.
-        if (stopping.signal.aborted && !options.sqs) return Promise.resolve(deliveries.map(({ id }) => id))
+        if (stopping.signal.aborted && !options.sqs)
+          return Promise.resolve(deliveries.map(({ id }) => id))
         const batch = functions.consume(name, deliveries, hardDeadline)
         underWay.add(batch)
         return batch.finally(() => underWay.delete(batch))
