@@ -44,3 +44,12 @@ test.each([
   expect(text).toContain('key: (hidden)')
   expect(text).not.toContain('MARK')
 })
+
+test('a URL that is replaced does not show its password', () => {
+  const current = { env: [{ name: 'HTTPS_PROXY', value: 'http://squid:M@RK@old.example:3128' }] }
+  const body = { env: [{ name: 'HTTPS_PROXY', value: 'http://new.example:3128' }] }
+  expect(diffOf({ resource: 'Deployment a/b', body }, current)).toEqual([
+    '- env.HTTPS_PROXY.value: http://(hidden)@old.example:3128',
+    '+ env.HTTPS_PROXY.value: http://new.example:3128',
+  ])
+})
