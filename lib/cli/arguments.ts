@@ -1,4 +1,7 @@
 import { InvalidArgumentError } from 'commander'
+import { type Address, addressIn } from '../input/flags.ts'
+
+export { parseList } from '../input/flags.ts'
 
 const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 }
 
@@ -15,25 +18,15 @@ export function parseSeconds(text: string): number {
   throw new InvalidArgumentError('Give a duration such as 90s, 5m or 1h.')
 }
 
-export function parseAddress(text: string): { host: string; port: number } {
-  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? []
-  if (port === undefined || Number(port) > 65_535) {
-    throw new InvalidArgumentError('Give HOST:PORT, such as 127.0.0.1:8080.')
-  }
-  return { host: bracketed ?? (plain || '0.0.0.0'), port: Number(port) }
+export function parseAddress(text: string): Address {
+  const address = addressIn(text)
+  if (address) return address
+  throw new InvalidArgumentError('Give HOST:PORT, such as 127.0.0.1:8080.')
 }
 
 export function parseUrl(text: string): string {
   if (URL.canParse(text) && /^https?:$/.test(new URL(text).protocol)) return text
   throw new InvalidArgumentError('Give an http or https URL.')
-}
-
-/** For `--steps a,b`. */
-export function parseList(text: string): string[] {
-  return text
-    .split(',')
-    .map((each) => each.trim())
-    .filter(Boolean)
 }
 
 /** For a flag that may be repeated. */

@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8'
 import { InputError } from '../base/errors.ts'
 import { createLogger, jsonLines, type Logger } from '../base/log.ts'
 import type { Declaration } from '../engine/declaration.ts'
+import { parseList } from '../input/flags.ts'
 import { findKubeAccess, type KubeconfigChoice } from '../kube/kubeconfig.ts'
 import { isNamespace } from '../kube/names.ts'
 import { declarationOf, declarations } from '../steps/index.ts'
@@ -59,13 +60,6 @@ function nextStopSignal(): Promise<NodeJS.Signals> {
   })
 }
 
-export function commaSeparated(text: string): string[] {
-  return text
-    .split(',')
-    .map((each) => each.trim())
-    .filter(Boolean)
-}
-
 function chosenSteps(names: readonly string[] | undefined): readonly Declaration[] {
   if (names === undefined) return declarations
   if (names.length > 0) return [...new Set(names)].map(declarationOf)
@@ -79,7 +73,7 @@ function confinements(
   const settings: Record<string, { namespaces: string[] }> = {}
   for (const flag of flags) {
     const [, step = '', list = ''] = /^([^=]+)=(.*)$/.exec(flag) ?? []
-    const namespaces = commaSeparated(list)
+    const namespaces = parseList(list)
     if (namespaces.length === 0 || !namespaces.every(isNamespace)) {
       throw new InputError(`--namespaces ${flag}: write it as STEP=NAMESPACE,NAMESPACE.`)
     }

@@ -1,7 +1,8 @@
 // The entry of the standalone bundle, which `pawl manifests --url` puts in a ConfigMap.
 import { parseArgs } from 'node:util'
 import { codeOf, InputError, messageOf } from '../base/errors.ts'
-import { commaSeparated, runForwarder } from './command.ts'
+import { type Address, addressIn, parseList } from '../input/flags.ts'
+import { runForwarder } from './command.ts'
 
 const USAGE = `Usage: node forwarder.mjs --url URL --token-file FILE [options]
 
@@ -37,15 +38,15 @@ async function main(): Promise<void> {
     ...flags,
     url,
     tokenFile,
-    steps: steps === undefined ? undefined : commaSeparated(steps),
+    steps: steps === undefined ? undefined : parseList(steps),
     listen: listen === undefined ? undefined : listenAddress(listen),
     env: process.env,
   })
 }
 
-function listenAddress(flag: string): { host: string; port: number } {
-  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(flag) ?? []
-  if (Number(port) <= 65_535) return { host: bracketed ?? (plain || '0.0.0.0'), port: Number(port) }
+function listenAddress(flag: string): Address {
+  const address = addressIn(flag)
+  if (address) return address
   throw new InputError(`--listen ${flag}: write it as HOST:PORT, such as 127.0.0.1:8080.`)
 }
 
