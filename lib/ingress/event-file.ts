@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.ts'
-import { isObject, type JsonObject, tryJson } from '../base/json.ts'
+import { isObject, type JsonObject } from '../base/json.ts'
 import type { Declaration } from '../engine/declaration.ts'
 import { stepMessage } from '../engine/message.ts'
 import { parseInput } from '../input/parse.ts'
@@ -20,7 +20,10 @@ export function targetsInEventFile(
   source: string,
   declaration: Declaration,
 ): ObjectRef[] {
-  const items = documentsIn(text, source).flatMap(bodiesIfSqsEvent).flatMap(itemsOf)
+  // Files that were joined with `cat` have a byte-order mark each.
+  const items = documentsIn(text.replaceAll('\ufeff', ''), source)
+    .flatMap((document) => bodiesIfSqsEvent(document, source))
+    .flatMap(itemsOf)
   const route = createRouter([declaration], { [declaration.name]: {} })
   const targets = new Map<string, ObjectRef>()
   let remark = ''
@@ -72,11 +75,11 @@ function jsonIn(text: string, source: string): unknown[] | undefined {
   }
 }
 
-function bodiesIfSqsEvent(document: unknown): unknown[] {
+function bodiesIfSqsEvent(document: unknown, source: string): unknown[] {
   if (!isObject(document) || !Array.isArray(document.Records)) return [document]
-  return document.Records.map((record) => {
+  return document.Records.flatMap((record) => {
     const body = isObject(record) ? record.body : undefined
-    return typeof body === 'string' ? tryJson(body) : body
+    return typeof body === 'string' ? (jsonIn(body, source) ?? [undefined]) : [body]
   })
 }
 

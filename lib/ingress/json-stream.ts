@@ -30,7 +30,7 @@ function topLevelPieces(text: string, maxPieces: number): string[] {
   for (let at = 0; at < text.length; at++) {
     const character = text[at]
     if (inString) {
-      if (character === '\\') at++
+      if (character === '\\' && text[at + 1] !== '\n') at++
       // No JSON string spans lines, so a line that was cut short hides nothing after it.
       else if (character === '"' || character === '\n') inString = false
     } else if (character === '"') inString = true

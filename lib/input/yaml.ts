@@ -21,7 +21,7 @@ export function parseYamlDocuments(
   const lineCounter = new LineCounter()
   const options = { merge: true, prettyErrors: false, lineCounter, logLevel: 'silent' } as const
   const textSchema: SchemaOptions = { schema: 'failsafe', customTags: ['null'] }
-  return parseAllDocuments(text, { ...options, ...(scalarsAsText && textSchema) })
+  return documentsIn(text, source, { ...options, ...(scalarsAsText && textSchema) })
     .map((document) => {
       const [error] = document.errors
       if (!error) return plainValue(document, source)
@@ -44,6 +44,20 @@ export function parseYaml(text: string, source: string, options?: YamlOptions): 
       ? `${source} is empty. Put one YAML document in it.`
       : `${source} holds ${documents.length} YAML documents. Keep one.`,
   )
+}
+
+function documentsIn(
+  text: string,
+  source: string,
+  options: Parameters<typeof parseAllDocuments>[1],
+): Document.Parsed[] {
+  try {
+    return parseAllDocuments(text, options)
+  } catch (error) {
+    // The parser recurses, and reports every fault but running out of stack.
+    if (!(error instanceof RangeError)) throw error
+    throw new InputError(`${source} is nested too deeply to read. Check that it is the right file.`)
+  }
 }
 
 function plainValue(document: Document.Parsed, source: string): unknown {

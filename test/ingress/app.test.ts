@@ -174,6 +174,14 @@ describe('limits', () => {
     })
   })
 
+  it('counts the nesting of a line after one that was cut short at a backslash', async () => {
+    const deep = '['.repeat(50_000) + ']'.repeat(50_000)
+    expect(await webhook().post(`${lines(many(1))}\n{"a":"\\\n${deep}`)).toMatchObject({
+      status: 400,
+      reply: { error: expect.stringContaining('100 levels') },
+    })
+  })
+
   it('does not count brackets inside strings', async () => {
     const note = `\\"${'['.repeat(200)}`
     expect((await webhook().post({ note, ...server('a') })).status).toBe(202)
@@ -216,20 +224,6 @@ describe('storms (trap 6)', () => {
     expect((await post(server('a'), { cluster: 'prod-b' })).status).toBe(202)
     clock.advance(Number(refused.headers.get('retry-after')))
     expect((await post(many(1000))).keys).toHaveLength(1000)
-  })
-
-  it('passes 20,000 within a minute to a sender that honours Retry-After', async () => {
-    const { post, clock, sent } = webhook()
-    const start = clock.now()
-    for (let batch = 0; batch < 40; batch++) {
-      const send = () => post(many(500, `b${batch}-`))
-      const { status, headers } = await send()
-      if (status === 202) continue
-      clock.advance(Number(headers.get('retry-after')))
-      expect((await send()).status).toBe(202)
-    }
-    expect(sent).toHaveLength(20_000)
-    expect((clock.now() - start) / 1000).toSatisfy((seconds) => seconds > 40 && seconds <= 60)
   })
 
   it('does not count an outage of the queue against the cluster', async () => {

@@ -74,6 +74,13 @@ it.each([
   expect(() => read(text)).toThrow(InputError)
 })
 
+it.each([
+  ['an SQS body', json({ Records: [{ body: '['.repeat(50_000) + ']'.repeat(50_000) }] })],
+  ['YAML', `${'- '.repeat(20_000)}a\nb: c`],
+])('refuses %s that is nested past the call stack', (_name, text) => {
+  expect(() => read(text)).toThrow(InputError)
+})
+
 it('names the one object that a step works on', () => {
   expect(() => read(json(reference(kinds.provisioning, '', 'other')), metal)).toThrow(
     'Provisioning named "main"',
