@@ -13,6 +13,7 @@ import { proxyFor } from './proxy.ts'
 const MAX_RECEIPT_BYTES = 1024 * 1024
 
 const receiptSchema = z.object({
+  enqueued: z.int(),
   rejected: z.array(z.object({ index: z.int(), reason: z.string() })),
 })
 
@@ -47,10 +48,12 @@ export async function openDelivery(options: DeliveryOptions): Promise<Deliver> {
     })
     const { status } = response
     const receipt = receiptSchema.safeParse(tryJson(await response.text(MAX_RECEIPT_BYTES))).data
-    // Only the webhook's own verdict on each item is final. Any other 400 may be a gateway's.
-    if (status >= 300 && !(status === 400 && receipt)) {
+    // A gateway can answer 400, or 200 with a login page, so those need the webhook's own receipt.
+    const isFinal = status === 202 || (receipt && (status === 200 || status === 400))
+    if (!isFinal) {
+      const answer = status < 300 ? `${status}, but not as pawl's webhook does` : status
       throw new HttpError(
-        `${url.host} answered ${status}. ${adviceOn(status, tokenFile)}`,
+        `${url.host} answered ${answer}. ${adviceOn(status, tokenFile)}`,
         response,
       )
     }

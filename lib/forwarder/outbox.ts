@@ -1,10 +1,10 @@
 import type { Logger } from '../base/log.ts'
+import { MAX_ITEMS } from '../ingress/limits.ts'
 import { apiVersionOf, type Kind, type ObjectRef } from '../kube/kinds.ts'
 import { Bell, pause, retryDelayMs } from './pacing.ts'
 import { Trouble } from './trouble.ts'
 
-/** Half of what the webhook takes in one request. */
-export const BATCH_SIZE = 500
+export const BATCH_SIZE = MAX_ITEMS / 2
 
 /** All that ever leaves the cluster. */
 export interface Reference extends ObjectRef {

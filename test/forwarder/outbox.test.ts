@@ -8,6 +8,7 @@ import { listen } from '../../lib/http/listen.ts'
 import { declarations, server } from '../ingress/steps.ts'
 import { TOKEN } from '../ingress/webhook.ts'
 import { until } from '../support/cluster.ts'
+import { SAVED_AS } from '../support/files.ts'
 import { EVENTS_PATH, scratchFile, servedWebhook } from './rig.ts'
 
 function stopSignal() {
@@ -71,8 +72,8 @@ it('backs off up to 10 s, and for as long as Retry-After asks up to 2 min', () =
   expect([retryDelayMs(1, asking('30')), retryDelayMs(1, asking('9999'))]).toEqual([30e3, 120e3])
 })
 
-async function deliveryTo(url, log = silentLogger) {
-  const tokenFile = await scratchFile('token', TOKEN)
+async function deliveryTo(url, log = silentLogger, token = TOKEN) {
+  const tokenFile = await scratchFile('token', token)
   return openDelivery({ url: new URL(url), tokenFile, env: {}, signal: stopSignal(), log })
 }
 
@@ -93,11 +94,36 @@ it('drops and logs what the webhook rejects, so that it holds up nothing', async
   expect(logs.map(({ name }) => name)).toEqual(['BAD', 'WORSE'])
 })
 
-it.each([302, 400, 404, 413, 429, 502])("keeps the hints after a gateway's %i", async (status) => {
-  const gateway = await listen((_request, response) => response.writeHead(status).end('no'))
-  onTestFinished(gateway.close)
-  const outbox = running(await deliveryTo(gateway.url + EVENTS_PATH))
-  outbox.offer(server('a'))
-  await until(() => outbox.counts.failures > 0)
-  expect([outbox.pending, outbox.trouble.message]).toEqual([1, expect.stringMatching(`${status}`)])
+it.each([200, 204, 302, 400, 404, 413, 429, 502])(
+  "keeps the hints after a gateway's %i",
+  async (status) => {
+    const gateway = await listen((_request, response) => response.writeHead(status).end('{}'))
+    onTestFinished(gateway.close)
+    const outbox = running(await deliveryTo(gateway.url + EVENTS_PATH))
+    outbox.offer(server('a'))
+    await until(() => outbox.counts.failures + outbox.counts.sent > 0)
+    expect([outbox.pending, outbox.trouble.message]).toEqual([
+      1,
+      expect.stringMatching(`${status}`),
+    ])
+  },
+)
+
+it("sends 10,000 of the longest references within the webhook's limits, and reads its longest receipt", async () => {
+  const webhook = await servedWebhook({ declarations })
+  const outbox = running(await deliveryTo(webhook.url), 10_000)
+  // The first batch has names that are refused, each with a reason.
+  for (let n = 0; n < 10_000; n++)
+    outbox.offer(server(`${n}`.padStart(253, n < BATCH_SIZE ? 'A' : 'a'), 'n'.repeat(63)))
+  await until(() => outbox.pending === 0 || outbox.counts.failures > 0)
+  const sent = 10_000 - BATCH_SIZE
+  expect(outbox.counts).toEqual({ sent, rejected: BATCH_SIZE, failures: 0, overflowed: 0 })
+  expect(webhook.sent).toHaveLength(sent)
+})
+
+it.each(Object.keys(SAVED_AS))('reads a token file with comments, saved with %s', async (way) => {
+  const webhook = await servedWebhook({ declarations })
+  const content = SAVED_AS[way](`---\n# prod-a\n${TOKEN}  # until March`)
+  const deliver = await deliveryTo(webhook.url, silentLogger, content)
+  expect(await deliver([server('a')])).toBe(0)
 })

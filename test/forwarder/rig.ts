@@ -1,7 +1,4 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { request } from 'node:https'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { getRequestListener } from '@hono/node-server'
 import { onTestFinished } from 'vitest'
 import * as z from 'zod'
@@ -12,14 +9,12 @@ import { listen } from '../../lib/http/listen.ts'
 import { applyManifests, requestToken } from '../../lib/kube/manifests.ts'
 import { testWebhook } from '../ingress/webhook.ts'
 import { adminAccess, adminKube, unique, until } from '../support/cluster.ts'
+import { tempFiles } from '../support/files.ts'
 
 export const EVENTS_PATH = '/clusters/prod-a/events'
 
 export async function scratchFile(name: string, content: string | Buffer) {
-  const folder = await mkdtemp(join(tmpdir(), 'pawl-forwarder-'))
-  onTestFinished(() => rm(folder, { recursive: true }))
-  await writeFile(join(folder, name), content)
-  return join(folder, name)
+  return tempFiles({ [name]: content })(name)
 }
 
 /** The real webhook on a loopback port, which can go away and come back. */
