@@ -14,6 +14,7 @@ export const declaration = declare({
   related: [
     { kind: kinds.machine, namespace, labelSelector: CONTROL_PLANE_MACHINES, targets },
     { kind: kinds.controlPlaneMachineSet, ...SET, targets },
+    { kind: kinds.deployment, ...OPERATOR, targets },
   ],
   rules: [
     { on: kinds.machine, verbs: ['list'], namespace },

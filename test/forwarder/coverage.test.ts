@@ -1,0 +1,27 @@
+import { expect, it } from 'vitest'
+import { referenceTo } from '../../lib/forwarder/outbox.ts'
+import { watchesOf } from '../../lib/forwarder/watches.ts'
+import { kinds, qualifiedPlural } from '../../lib/kube/kinds.ts'
+import { declarationOf } from '../../lib/steps/index.ts'
+import { testWebhook } from '../ingress/webhook.ts'
+
+it.each(['generate-cpms', 'ensure-image-customization'])(
+  'all that %s may read, Secrets aside, is watched and wakes it',
+  async (step) => {
+    const declaration = declarationOf(step)
+    const watches = watchesOf([{ declaration, settings: {} }])
+    const { post } = testWebhook({ steps: { [step]: {} } })
+    const reads = declaration.rules.filter(
+      ({ on, verbs }) => on !== kinds.secret && (verbs.includes('get') || verbs.includes('list')),
+    )
+    for (const { on, namespace = '', names: [name] = [] } of reads) {
+      const watched = watches.filter((each) => each.kind === on && each.namespace === namespace)
+      expect(
+        watched.map((each) => each.name),
+        qualifiedPlural(on),
+      ).toContain(name)
+      const { keys } = await post(referenceTo(on, { namespace, name: name ?? 'any' }))
+      expect(keys).toEqual([`prod-a/${step}//${declaration.target.name}`])
+    }
+  },
+)
