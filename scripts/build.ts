@@ -47,6 +47,8 @@ export interface BuildOptions {
   root?: string
   /** Default: `dist` in the root. */
   outdir?: string
+  /** Default: all. */
+  parts?: readonly Part[]
   /** False builds in memory only. */
   write?: boolean
   /** Removes what earlier builds left, which a process started from one of them may still need. */
@@ -72,13 +74,13 @@ export interface BuildResult {
 export async function build(options: BuildOptions = {}): Promise<BuildResult> {
   const root = realpathSync(options.root ?? PROJECT_ROOT)
   const outdir = resolve(options.outdir ?? join(root, 'dist'))
-  const parts = await Promise.all(PARTS.map((part) => buildPart(part, root)))
+  const parts = await Promise.all((options.parts ?? PARTS).map((part) => buildPart(part, root)))
   const bundles = parts.flatMap((part) => part.bundles)
   if (options.write ?? true) {
     // Chunks first, so that no entry ever names a file that is not there yet.
     const inOrder = bundles.toSorted((a, b) => Number(a.isEntry) - Number(b.isEntry))
     for (const bundle of inOrder) await writeAtomically(outdir, bundle)
-    if (options.clean) await removeAllBut(outdir, bundles)
+    if (options.clean) await removeAllBut(outdir, bundles, options.parts ?? PARTS)
   }
   return { bundles, metafiles: Object.assign({}, ...parts.map((part) => part.metafiles)) }
 }
@@ -149,9 +151,13 @@ async function writeAtomically(outdir: string, { path, text }: Bundle): Promise<
   await rename(temporary, file)
 }
 
-async function removeAllBut(outdir: string, bundles: Bundle[]): Promise<void> {
+async function removeAllBut(
+  outdir: string,
+  bundles: Bundle[],
+  parts: readonly Part[],
+): Promise<void> {
   const kept = new Set(bundles.flatMap(({ path }) => [path, dirname(path)]))
-  for (const part of PARTS.filter((name) => existsSync(join(outdir, name)))) {
+  for (const part of parts.filter((name) => existsSync(join(outdir, name)))) {
     const found = await readdir(join(outdir, part), { recursive: true })
     for (const path of found.map((name) => join(part, name))) {
       if (!kept.has(path)) await rm(join(outdir, path), { recursive: true, force: true })

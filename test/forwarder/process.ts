@@ -9,7 +9,7 @@ let built: Promise<string> | undefined
 
 /** The text of the standalone bundle. */
 export function forwarderScript() {
-  built ??= build({ write: false }).then(
+  built ??= build({ parts: ['forwarder'], write: false }).then(
     ({ bundles }) => bundles.find(({ path }) => path === 'forwarder/forwarder.mjs').text,
   )
   return built

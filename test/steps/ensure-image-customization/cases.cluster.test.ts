@@ -74,6 +74,7 @@ function failRequests({ pawl: { cluster } }, pattern) {
     const failure = { status: 500, text: 'etcd is unwell' }
     return { id, send: async (request) => (pattern.test(request.path) ? failure : send(request)) }
   }
+  return () => Object.assign(cluster, { connect })
 }
 
 describe('the objects', () => {
@@ -344,14 +345,14 @@ describe("Ironic's address", () => {
     expect(await world.children()).toEqual(before)
   })
 
-  it.each(['/pods', '/cluster-config-v1', '/proxies/', '/infrastructures/'])(
-    'case 8: a 500 for %s is retried, and changes nothing',
-    async (path) => {
-      const world = await deployed()
-      failRequests(world, new RegExp(path))
-      expect(await world.look()).toMatchObject({ phase: 'Retrying', writes: [] })
-    },
-  )
+  it('case 8: a 500 for any input is retried, and changes nothing', async () => {
+    const world = await deployed()
+    for (const path of ['/pods', '/cluster-config-v1', '/proxies/', '/infrastructures/']) {
+      const restore = failRequests(world, new RegExp(path))
+      expect(await world.look(), path).toMatchObject({ phase: 'Retrying', writes: [] })
+      restore()
+    }
+  })
 
   it("case 9: takes the API VIP, but on a hosted cluster the pod's address", async () => {
     const world = await given()
@@ -379,47 +380,54 @@ describe("Ironic's address", () => {
 })
 
 describe('standing down', () => {
-  it.each([
-    [
-      JSON.stringify({ ...RELEASE_IMAGES, machineOSImages: undefined }),
-      'machineOSImages: is missing',
-    ],
-    [
-      JSON.stringify({ ...RELEASE_IMAGES, baremetalIronicAgent: '' }),
-      'baremetalIronicAgent: is empty',
-    ],
-    ['{', 'not JSON'],
-  ])('case 12: bad images.json %#', async (json, cause) => {
+  it('case 12: bad images.json', async () => {
     const world = await given()
-    await world.pawl.arrange(configMap(IMAGES, { 'images.json': json }))
-    const message = expect.stringContaining(cause)
-    expect(await world.look()).toMatchObject({ phase: 'Failed', reason: 'InvalidImages', message })
+    const images = (changed) => JSON.stringify({ ...RELEASE_IMAGES, ...changed })
+    for (const [json, cause] of [
+      [images({ machineOSImages: undefined }), 'machineOSImages: is missing'],
+      [images({ baremetalIronicAgent: '' }), 'baremetalIronicAgent: is empty'],
+      ['{', 'not JSON'],
+    ]) {
+      await world.pawl.arrange(configMap(IMAGES, { 'images.json': json }))
+      const message = expect.stringContaining(cause)
+      expect(await world.look()).toMatchObject({
+        phase: 'Failed',
+        reason: 'InvalidImages',
+        message,
+      })
+    }
     expect(await world.children()).toEqual(NOTHING)
   })
 
-  it.each([
-    [{ provisioningNetwork: 'Managed' }, 'provisioningIP is empty'],
-    [{ provisioningIP: '172.22.0.3/24' }, 'provisioningIP is not an IP address'],
-    [{ externalIPs: ['203.0.113.7', 'ironic.example.com'] }, 'externalIPs[1] is not'],
-  ])('case 12: the configuration %j', async (spec, cause) => {
-    const world = await given({ spec })
-    expect(await world.look()).toMatchObject({
-      phase: 'Failed',
-      reason: 'InvalidConfiguration',
-      message: expect.stringContaining(cause),
-    })
+  it('case 12: a bad configuration', async () => {
+    const world = await given()
+    for (const [spec, cause] of [
+      [{ provisioningNetwork: 'Managed' }, 'provisioningIP is empty'],
+      [{ provisioningIP: '172.22.0.3/24' }, 'provisioningIP is not an IP address'],
+      [{ externalIPs: ['203.0.113.7', 'ironic.example.com'] }, 'externalIPs[1] is not'],
+    ]) {
+      await world.admin.mergePatch(kinds.provisioning, PROVISIONING, { spec })
+      expect(await world.look()).toMatchObject({
+        phase: 'Failed',
+        reason: 'InvalidConfiguration',
+        message: expect.stringContaining(cause),
+      })
+    }
     expect(await world.children()).toEqual(NOTHING)
   })
 
-  it.each([
-    [IMAGES, kinds.configMap],
-    [ACCOUNT, kinds.serviceAccount],
-    [PULL_SECRET, kinds.secret],
-  ])('waits for $name', async (ref, kind) => {
+  it('waits for each prerequisite', async () => {
     const world = await given()
-    await world.remove(kind, ref)
-    const message = expect.stringContaining(`${kind.kind} ${ref.namespace}/${ref.name}`)
-    expect(await world.look()).toMatchObject({ reason: 'MissingPrerequisite', message })
+    // The step names the first that is missing, so they go from the last.
+    for (const [ref, kind] of [
+      [PULL_SECRET, kinds.secret],
+      [ACCOUNT, kinds.serviceAccount],
+      [IMAGES, kinds.configMap],
+    ]) {
+      await world.remove(kind, ref)
+      const message = expect.stringContaining(`${kind.kind} ${ref.namespace}/${ref.name}`)
+      expect(await world.look()).toMatchObject({ reason: 'MissingPrerequisite', message })
+    }
     expect(await world.children()).toEqual(NOTHING)
   })
 

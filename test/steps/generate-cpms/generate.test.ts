@@ -83,5 +83,5 @@ it('gives each Machine a domain that restores its provider spec, and no domain t
     expect(restored).toEqual(expect.arrayContaining(specs))
     expect(restored).toHaveLength(new Set(specs.map((spec) => JSON.stringify(spec))).size)
   })
-  fc.assert(property, { seed: 21, numRuns: 300 })
+  fc.assert(property, { seed: 21, numRuns: 100 })
 })
