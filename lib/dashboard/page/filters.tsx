@@ -25,7 +25,7 @@ export function Filters({ filter, clusters, steps, tally, go }: Props): VNode {
         id="search"
         type="search"
         aria-label="Search"
-        placeholder="Search names and messages  /"
+        placeholder="Search (/)"
         autocomplete="off"
         spellcheck={false}
         value={filter.text}
