@@ -2,7 +2,7 @@ import { GetParametersCommand, SSMClient, type SSMClientConfig } from '@aws-sdk/
 import { chunks } from '../base/chunks.ts'
 
 /** With the SDK's own retries. */
-const READ_MS = 5000
+const READ_SECONDS = 5
 
 /** SSM's limit on the names in one call. */
 export const NAMES_PER_CALL = 10
@@ -18,10 +18,13 @@ export async function readParameters(
 ): Promise<Map<string, string>> {
   const values = new Map<string, string>()
   for (const Names of chunks(names, NAMES_PER_CALL)) {
-    const { Parameters = [] } = await client.send(
-      new GetParametersCommand({ Names, WithDecryption: true }),
-      { abortSignal: AbortSignal.timeout(READ_MS) },
-    )
+    const abortSignal = AbortSignal.timeout(READ_SECONDS * 1000)
+    const { Parameters = [] } = await client
+      .send(new GetParametersCommand({ Names, WithDecryption: true }), { abortSignal })
+      .catch((cause: unknown) => {
+        if (!abortSignal.aborted) throw cause
+        throw new Error(`SSM did not answer in ${READ_SECONDS} s. Check the route to it`, { cause })
+      })
     for (const { Name = '', Value = '' } of Parameters) values.set(Name, Value)
   }
   return values

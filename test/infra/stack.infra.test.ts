@@ -131,7 +131,7 @@ describe.each(['production', 'dev'])('stage %s', (stage) => {
     }
   })
 
-  it('zips each built bundle and nothing of the others', () => {
+  it('gives each function a zip of its own', () => {
     const graph = graphs[stage]
     const zips = graph.all('Function').map((lambda) => readFileSync(graph.zipOf(lambda), 'base64'))
     expect(new Set(zips).size).toBe(workerNames.length + 1)
