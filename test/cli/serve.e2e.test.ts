@@ -47,10 +47,11 @@ it('shares work between two replicas, outlives one, and reloads its file unasked
   const writes = [a, b].flatMap(({ logged }) => logged('write'))
   expect(writes.filter(({ resource }) => /^ControlPlaneMachineSet /.test(resource))).toHaveLength(1)
 
-  // Only the first replica is told of this object, so the second has it from the queue.
+  // Only the first replica is told, so the second has these from the queue.
+  const earlier = runs(b).length
   await until(async () => {
-    await a.post(stage.token, { ...set, name: 'absent' })
-    return reached('Skipped', b)
+    await a.post(stage.token, set)
+    return runs(b).length >= earlier + 10
   })
   a.child.kill('SIGTERM')
   expect((await a.ended).status).toBe(0)
