@@ -29,6 +29,12 @@ const importInfo = z.object({ 'import-methods': z.object({ value: z.array(z.stri
 
 export type GlanceImage = z.infer<typeof glanceImage>
 
+export interface ImageFilter {
+  name?: string | undefined
+  visibility?: string | undefined
+  tags?: string[] | undefined
+}
+
 /** The image service. Every write is safe to send twice, since the caller chooses the IDs. */
 export class Glance {
   readonly #service: Service
@@ -44,6 +50,12 @@ export class Glance {
 
   list(query: Query): Promise<GlanceImage[]> {
     return this.#service.list(['images'], 'images', glanceImage, { query })
+  }
+
+  /** Glance would read a name up to its first colon as an operator, and it can ignore case. */
+  async matching({ name, visibility, tags }: ImageFilter): Promise<GlanceImage[]> {
+    const listed = await this.list({ name: name ? `eq:${name}` : undefined, visibility, tag: tags })
+    return listed.filter((found) => !name || found.name === name)
   }
 
   /** 409 if the ID is taken, which it stays after its image is deleted. */

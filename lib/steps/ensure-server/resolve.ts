@@ -1,7 +1,7 @@
-import * as z from 'zod'
 import { blocked, halt, progressing } from '../../engine/outcome.ts'
 import { findCondition, isTrue } from '../../kube/conditions.ts'
 import { kinds } from '../../kube/kinds.ts'
+import { Glance } from '../../openstack/glance.ts'
 import type { ResolvedPort } from '../shared/capo/server.ts'
 import type { Job } from './job.ts'
 import { noMatch, onlyMatch } from './matches.ts'
@@ -18,7 +18,6 @@ export interface Plan {
 }
 
 const FINAL_IMAGE_REASONS = ['InvalidConfiguration', 'UnrecoverableError']
-const glanceImage = z.object({ id: z.string(), name: z.string().nullable() })
 
 /** Only reads. What the status already holds is never worked out again. */
 export async function resolvePlan(job: Job): Promise<Plan> {
@@ -61,12 +60,8 @@ async function idOfImage({ namespace, context }: Job, name: string): Promise<str
 }
 
 async function findImage({ spec, session }: Job): Promise<string> {
-  const { name, tags } = spec.image.filter ?? {}
-  const query = { name: name || undefined, tag: tags }
-  const images = await session.image.list(['images'], 'images', glanceImage, { query })
-  // Glance may ignore case, and reads a name such as `in:a,b` as an operator.
-  const exact = images.filter((image) => !name || image.name === name)
-  return onlyMatch(exact, 'image', { path: 'spec.image', reference: spec.image }).id
+  const images = await new Glance(session.image).matching(spec.image.filter ?? {})
+  return onlyMatch(images, 'image', { path: 'spec.image', reference: spec.image }).id
 }
 
 async function findFlavor({ spec, nova }: Job): Promise<string> {

@@ -25,10 +25,7 @@ async function byId({ glance, status }: Job, id: string): Promise<GlanceImage> {
 }
 
 async function byFilter({ glance }: Job, filter: Import['filter'] = {}): Promise<GlanceImage> {
-  const { name, visibility, tags } = filter
-  // Glance would read the start of a name such as `in:a` as an operator, and it can ignore case.
-  const listed = await glance.list({ name: name && `eq:${name}`, visibility, tag: tags })
-  const matches = listed.filter((found) => name === undefined || found.name === name)
+  const matches = await glance.matching(filter)
   const [match] = matches
   const wanted = `spec.import.filter ${JSON.stringify(filter)}`
   if (matches.length > 1) {

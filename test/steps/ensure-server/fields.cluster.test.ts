@@ -174,6 +174,14 @@ describe('ensure-server honours', () => {
     expect((await web.look()).writes).toEqual([])
   })
 
+  it.each(['ubuntu:24.04', 'in:a,b'])('the image name %s as text', async (name) => {
+    const { cloud, server } = await stage()
+    const { id } = cloud.add.image({ name })
+    const web = await server({ image: { filter: { name } } })
+    expect(await web.settle()).toMatchObject({ phase: 'Available' })
+    expect((await web.status()).resolved.imageID).toBe(id)
+  })
+
   it('references with no match, and creates nothing', async () => {
     const { server, changes } = await stage()
     const odd = { filter: { name: 'a&id=b #?' } }
