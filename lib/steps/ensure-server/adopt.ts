@@ -50,6 +50,15 @@ export async function recordInstance(job: Job, instance: Instance): Promise<void
   })
 }
 
+/** CAPO replaces a missing port without storing the new ID, and builds the instance on that one. */
+export async function recordReplacedPorts(job: Job, instance: Instance): Promise<void> {
+  const recorded = job.report.status.resources?.ports
+  if (!recorded?.length || whose(job, instance) !== 'unmarked') return
+  const found = await portsOf(job, instance)
+  const ports = recorded.map(({ id }, index) => ({ id: found[index]?.id ?? id }))
+  job.report.set({ resources: { ports } })
+}
+
 /** Moves another cluster's mark to this one, so that the object left there can delete nothing. */
 export async function takeOver(job: Job, instance: Instance): Promise<void> {
   if (whose(job, instance) !== 'another cluster') return

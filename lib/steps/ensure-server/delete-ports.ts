@@ -101,17 +101,15 @@ async function findTrunks(job: Job, ports: Port[]): Promise<Trunk[]> {
 /** Resolves to those that it had to leave. */
 async function deleteSubports(job: Job, trunks: Trunk[]): Promise<Port[]> {
   const { report, neutron } = job
-  const noted = report.server.metadata.annotations[SUBPORTS]?.split(',').filter(Boolean) ?? []
   const attached = trunks.flatMap(({ sub_ports }) => sub_ports.map(({ port_id }) => port_id))
-  const ids = [...new Set([...noted, ...attached])]
-  if (attached.length > 0) await report.annotate(SUBPORTS, ids.join(','))
+  await report.note(SUBPORTS, attached)
 
   for (const trunk of trunks.filter(({ sub_ports }) => sub_ports.length > 0)) {
     await report.attempt('detach', neutron.removeSubports(trunk))
     report.event('SuccessfulRemoveTrunkSubports', `Detached the subports of trunk ${label(trunk)}.`)
   }
   const left: Port[] = []
-  for (const id of ids) {
+  for (const id of report.noted(SUBPORTS)) {
     const port = await report.attempt('read', neutron.port(id))
     if (!port) continue
     if (await report.attempt('read', isAnothers(job, port))) left.push(port)

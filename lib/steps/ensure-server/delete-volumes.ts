@@ -11,16 +11,32 @@ const DELETABLE = ['available', 'error', 'error_restoring', 'error_extending', '
 const PASSING =
   /^(creating|downloading|uploading|deleting|reserved|attaching|detaching|in-use|extending|retyping|backing-up|restoring-backup)$/
 
+/** Once the server's own volume is gone, nothing else shows that a namesake is not it. */
+const SPARED = 'pawl.dev/spared-volumes'
+
 export interface Swept {
   /** A volume that is not gone yet. */
   awaited: string | undefined
   left: string[]
 }
 
+/** Notes the unmarked volumes, such as a restored backup, that share a name with the server's own. */
+export async function spareNamesakes(job: Job, instances: Instance[]): Promise<void> {
+  const isOwn = (volume: Volume): boolean =>
+    whose(job, volume) === 'ours' ||
+    volume.attachments.some(({ server_id }) => instances.some(({ id }) => id === server_id))
+  const byName = await together(possibleVolumes(job).map((each) => findVolumes(job, each)))
+  const spared = byName
+    .filter((namesakes) => namesakes.some(isOwn))
+    .flat()
+    .filter((volume) => whose(job, volume) === 'unmarked' && !isOwn(volume))
+    .map(({ id }) => id)
+  await job.report.note(SPARED, spared)
+}
+
 /** Nova deletes the volumes that it attached; this sweeps the rest. `gone` are the server's instances. */
 export async function deleteVolumes(job: Job, gone: Instance[]): Promise<Swept> {
-  const wanted = job.session.has('volume') ? wantedVolumes(job) : []
-  const sorted = await together(wanted.map((each) => sortVolumes(job, each)))
+  const sorted = await together(possibleVolumes(job).map((each) => sortVolumes(job, each)))
   const left = sorted.flatMap((each) => each.left)
   const awaited: Volume[] = []
   for (const volume of sorted.flatMap(({ own }) => own)) {
@@ -47,13 +63,18 @@ export async function deleteVolumes(job: Job, gone: Instance[]): Promise<Swept> 
   }
 }
 
+function possibleVolumes(job: Job): WantedVolume[] {
+  return job.session.has('volume') ? wantedVolumes(job) : []
+}
+
 async function sortVolumes(
   job: Job,
   wanted: WantedVolume,
 ): Promise<{ own: Volume[]; left: Volume[] }> {
   const namesakes = await findVolumes(job, wanted)
   const { marked, foreign, adoptable } = await claimsOnVolumes(job, namesakes)
-  const fitting = adoptable.filter((volume) => fits(volume, wanted))
+  const spared = job.report.noted(SPARED)
+  const fitting = adoptable.filter((volume) => fits(volume, wanted) && !spared.includes(volume.id))
   const own = fitting.length === 1 ? fitting : marked
   const doubtful = namesakes.filter(
     (volume) => whose(job, volume) === 'unmarked' && !own.includes(volume),

@@ -1,10 +1,10 @@
 import { halt, type Outcome, progressing, skipped } from '../../engine/outcome.ts'
 import type { Instance } from '../../openstack/nova.ts'
-import { recordInstance } from './adopt.ts'
+import { recordInstance, recordReplacedPorts } from './adopt.ts'
 import { releaseClaim } from './claim.ts'
 import { deletePorts } from './delete-ports.ts'
-import { deleteVolumes } from './delete-volumes.ts'
-import { duplicates, findInstances, isGone } from './find-instance.ts'
+import { deleteVolumes, spareNamesakes } from './delete-volumes.ts'
+import { duplicates, findInstances, isGoing, isGone } from './find-instance.ts'
 import type { Job } from './job.ts'
 import { isMarkedForOthers, isRecordedByRival, label, refuseForeign, whose } from './ownership.ts'
 
@@ -13,6 +13,7 @@ export async function deleteServer(job: Job): Promise<Outcome> {
   const { report } = job
   const { own, left } = await doomedInstances(job)
   const standing = own.filter((instance) => !isGone(instance))
+  if (!standing.some(isGoing)) await spareNamesakes(job, standing)
   if (standing.length > 0) return deleteInstances(job, standing)
   if (report.status.instanceID) report.set({ ready: false, instanceState: 'DELETED' })
 
@@ -51,13 +52,14 @@ async function doomedInstances(job: Job): Promise<{ own: Instance[]; left: strin
 async function deleteInstances(job: Job, instances: Instance[]): Promise<Outcome> {
   const { nova, report } = job
   const [first] = instances
-  if (first && !report.status.instanceID) {
+  if (first && !(isGoing(first) && report.status.instanceID)) {
     // Once it is gone, nothing else shows which ports were its own, or that no namesake is.
-    await recordInstance(job, first)
+    if (!report.status.instanceID) await recordInstance(job, first)
+    await recordReplacedPorts(job, first)
     await report.save()
   }
   for (const instance of instances) {
-    if (instance['OS-EXT-STS:task_state'] === 'deleting') continue
+    if (isGoing(instance)) continue
     await report.attempt('deleteServer', nova.deleteInstance(instance))
     report.event('SuccessfulDeleteServer', `Deleted instance ${label(instance)}.`)
   }

@@ -1,7 +1,14 @@
 import { blocked, type Outcome } from '../../engine/outcome.ts'
 import type { Instance } from '../../openstack/nova.ts'
 import type { Job } from './job.ts'
-import { type Claims, idsOf, isRecordedByRival, sortClaims, whose } from './ownership.ts'
+import {
+  type Claims,
+  idsOf,
+  isMarkedForOthers,
+  isRecordedByRival,
+  sortClaims,
+  whose,
+} from './ownership.ts'
 
 export interface FoundInstances extends Claims<Instance> {
   /** The one with the recorded ID, whatever its mark. The claims are on the others. */
@@ -21,6 +28,11 @@ export async function withFault({ nova, report }: Job, listed: Instance): Promis
 
 export function isGone({ status }: Instance): boolean {
   return status === 'DELETED' || status === 'SOFT_DELETED'
+}
+
+/** A cloud that keeps deleted instances for a while says `soft-deleting`. */
+export function isGoing(instance: Instance): boolean {
+  return /^(soft-)?deleting$/.test(instance['OS-EXT-STS:task_state'] ?? '')
 }
 
 export function duplicates(name: string, instances: readonly Instance[]): Outcome {
@@ -51,11 +63,11 @@ async function search(job: Job): Promise<FoundInstances> {
 async function mayAdopt(job: Job, { id }: Instance): Promise<boolean> {
   if (await isRecordedByRival(job, id)) return false
   const attached = await job.neutron.ports({ device_id: id })
+  if (attached.some((port) => isMarkedForOthers(job, port))) return false
   const ownIds = job.report.status.resources?.ports?.map((port) => port.id) ?? []
   if (attached.some((port) => ownIds.includes(port.id))) return true
   if (attached.length > 0 && ownIds.length > 0) return false
   for (const port of attached) {
-    if (whose(job, port) === 'another object') return false
     if (await isRecordedByRival(job, port.id)) return false
   }
   return true

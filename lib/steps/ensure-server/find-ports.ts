@@ -60,8 +60,8 @@ export function claimsOnPorts(job: Job, slot: PortSlot, networkId: string): Prom
 
 /** The slot's port, given that the instance exists. Nova binds none before it has found a host. */
 export function portOfInstance(job: Job, slot: PortSlot, instanceId: string): Port | undefined {
-  if (slot.recordedId) return slot.recorded
   const bound = slot.namesakes.find((port) => port.device_id === instanceId)
+  if (slot.recordedId) return slot.recorded ?? bound
   const marked = slot.namesakes.filter((port) => !port.device_id && whose(job, port) === 'ours')
   return bound ?? (marked.length === 1 ? marked[0] : undefined)
 }

@@ -72,9 +72,17 @@ export class Report {
     this.#isReleased = !present
   }
 
-  async annotate(key: string, value: string): Promise<void> {
-    const { namespace, name, resourceVersion, annotations } = this.#server.metadata
-    if (annotations[key] === value) return
+  /** The IDs in an annotation, which holds what the status has no field for. */
+  noted(key: string): string[] {
+    return this.#server.metadata.annotations[key]?.split(',').filter(Boolean) ?? []
+  }
+
+  /** Adds to those IDs, and stores them at once. */
+  async note(key: string, ids: readonly string[]): Promise<void> {
+    const noted = this.noted(key)
+    if (ids.every((id) => noted.includes(id))) return
+    const { namespace, name, resourceVersion } = this.#server.metadata
+    const value = [...new Set([...noted, ...ids])].join(',')
     const patch = { metadata: { resourceVersion, annotations: { [key]: value } } }
     this.#server = targetSchema.parse(
       await this.#context.kube.mergePatch(kinds.openStackServer, { namespace, name }, patch),

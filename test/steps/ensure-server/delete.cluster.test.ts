@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { describe, expect, it } from 'vitest'
 import { kinds } from '../../../lib/kube/kinds.ts'
 import { unique } from '../../support/cluster.ts'
@@ -58,6 +59,35 @@ describe('ensure-server deletes', () => {
     cloud.add.volume({ name: `${name}-root`, description: `Root volume for ${name}`, size: 5 })
     await (await server(ROOT, { name, metadata: FINALIZED })).remove()
     expectEmpty()
+  })
+
+  it.each(['pawl', 'CAPO'])('not a copy of the volume that %s made, under its name', async (by) => {
+    const { cloud, server } = await stage()
+    const name = unique('web')
+    const built = by === 'CAPO' ? { status: builtByCapo(cloud, name) } : {}
+    const web = await server(ROOT, { name, ...built })
+    await web.settle()
+    const description = `Root volume for ${name}`
+    const copy = cloud.add.volume({ name: `${name}-root`, description, size: 5 })
+    expect((await web.remove()).message).toContain(copy.id)
+    expect([...cloud.state.volumes.keys()]).toEqual([copy.id])
+  })
+
+  it('a port that CAPO replaced without recording it', async () => {
+    const { cloud, server, expectEmpty } = await stage()
+    const status = { ...builtByCapo(cloud, 'web'), resources: { ports: [{ id: randomUUID() }] } }
+    await (await server(ROOT, { status, metadata: FINALIZED })).remove()
+    expectEmpty()
+  })
+
+  it('once, while Nova is soft-deleting', async () => {
+    const { cloud, server } = await stage({ settings: { durations: { serverDelete: 8000 } } })
+    const web = await server()
+    await web.settle()
+    await web.markDeleted()
+    await web.look()
+    cloud.state.servers.get((await web.status()).instanceID).task = 'soft-deleting'
+    expect(await web.look()).toMatchObject({ reason: 'Deleting', writes: [] })
   })
 
   it('case 20: only once the credentials are back', async () => {

@@ -185,6 +185,16 @@ describe('ensure-server keeps off', () => {
     },
   )
 
+  it("an unmarked instance on another cluster's port", async () => {
+    const { pawl, cloud, server, changes } = await stage()
+    const { instanceID } = builtByCapo(cloud, 'web', `elsewhere/${pawl.namespace}/web`)
+    cloud.state.servers.get(instanceID).metadata = {}
+    const web = await server(ROOT)
+    expect(await web.look()).toMatchObject({ phase: 'Blocked', reason: 'OwnedByAnotherCluster' })
+    await web.remove()
+    expect(changes()).toEqual([])
+  })
+
   it('the free port and volume that CAPO is making for a namesake', async () => {
     const { cloud, server, neighbour } = await stage()
     const name = unique('web')
