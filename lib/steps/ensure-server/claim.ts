@@ -1,10 +1,10 @@
 import { blocked, halt, progressing } from '../../engine/outcome.ts'
 import { unlessKindMissing } from '../../kube/errors.ts'
-import { kinds, type ObjectRef } from '../../kube/kinds.ts'
+import { kinds } from '../../kube/kinds.ts'
 import { ownerReferenceTo } from '../../kube/objects.ts'
 import { CLUSTER_NAME_LABEL } from '../shared/capo/labels.ts'
 import type { Job } from './job.ts'
-import { CLAIM_FINALIZER, CLAIM_SUFFIX } from './names.ts'
+import { CLAIM_FINALIZER, claimRef } from './names.ts'
 import { addressSchema, type Claim, claimSchema } from './objects.ts'
 
 /** The address that the pool gave, or `undefined` for a server with no pool. Halts until there is one. */
@@ -83,8 +83,4 @@ function isOnItsWayOut({ report, name }: Job, { metadata }: Claim): boolean {
       each.uid !== report.server.metadata.uid,
   )
   return isPredecessors || metadata.deletionTimestamp !== undefined
-}
-
-function claimRef({ namespace, name }: Job): ObjectRef {
-  return { namespace, name: name + CLAIM_SUFFIX }
 }

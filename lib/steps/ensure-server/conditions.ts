@@ -1,6 +1,6 @@
 import type { Outcome } from '../../engine/outcome.ts'
 import { type Condition, findCondition, isTrue } from '../../kube/conditions.ts'
-import type { CapoCondition } from '../shared/capo/conditions.ts'
+import { type CapoCondition, POOL_READY } from '../shared/capo/conditions.ts'
 import { AUTHENTICATION_FAILED } from '../shared/capo/identity.ts'
 
 export type Verdict = Omit<CapoCondition, 'type'>
@@ -14,8 +14,7 @@ export interface Findings {
   isAddressAttached?: boolean
 }
 
-const POOL_READY = 'FloatingAddressFromPoolReady'
-const POOL_REASONS = ['FloatingIPError', 'WaitingForIPAddressClaim']
+const POOL_ERROR = 'FloatingIPError'
 
 /** The conditions that a run sets. Those that it has learned nothing about stay as they are. */
 export function conditionsAfter(
@@ -53,8 +52,10 @@ function poolVerdict(
 ): Verdict | undefined {
   if (isAddressAttached === undefined) return undefined
   if (isAddressAttached) return ready("The pool's address is attached.")
-  const isUnchecked = isTrue(stored, POOL_READY) && !POOL_REASONS.includes(outcome.reason)
-  return isUnchecked ? undefined : falseFor(outcome)
+  // CAPO has no word for waiting, so a first wait shows in `Available` alone.
+  const isLost = outcome.reason === 'WaitingForIPAddressClaim' && findCondition(stored, POOL_READY)
+  if (outcome.reason !== POOL_ERROR && !isLost) return undefined
+  return { ...falseFor(outcome), reason: POOL_ERROR }
 }
 
 export function ready(message: string): Verdict {

@@ -1,8 +1,13 @@
 // CAPO's names. They are all that either side needs to continue the other's work.
+import type { ObjectRef } from '../../kube/kinds.ts'
 
 export const CLAIM_SUFFIX = '-floating-ip-address'
 export const CLAIM_FINALIZER = 'openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim'
 export const ROOT_DEVICE = 'root'
+
+export function claimRef({ namespace, name }: ObjectRef): ObjectRef {
+  return { namespace, name: name + CLAIM_SUFFIX }
+}
 
 export function portName(
   server: string,

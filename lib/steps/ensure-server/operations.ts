@@ -1,22 +1,17 @@
 import { unlessKindMissing } from '../../kube/errors.ts'
-import { kinds, type ObjectRef } from '../../kube/kinds.ts'
-import { type KubeObject, kubeObject } from '../../kube/objects.ts'
+import { kinds } from '../../kube/kinds.ts'
+import { kubeObject } from '../../kube/objects.ts'
 import { SERVER_FINALIZER } from '../shared/capo/labels.ts'
 import { capoOperations, isPawls, unpauseCapo } from '../shared/capo/operations.ts'
 import { serverSchema } from '../shared/capo/server.ts'
 import { type Mark, type Operations, writtenByPawl } from '../shared/operations.ts'
-import { CLAIM_FINALIZER, CLAIM_SUFFIX, ROOT_DEVICE, volumeName } from './names.ts'
+import { CLAIM_FINALIZER, claimRef, ROOT_DEVICE, volumeName } from './names.ts'
 import { targetSchema } from './objects.ts'
 
 const PARENT_STEPS = new Map([
   [kinds.openStackMachine.kind, 'ensure-machine'],
   [kinds.openStackCluster.kind, 'ensure-bastion'],
 ])
-
-const claimRef = ({ metadata: { namespace, name } }: KubeObject): ObjectRef => ({
-  namespace,
-  name: name + CLAIM_SUFFIX,
-})
 
 export const operations: Operations = {
   ...capoOperations,
@@ -30,7 +25,7 @@ export const operations: Operations = {
   // CAPO carries on from the finalizers and the status as they are.
   async marks(server, release) {
     if (!release.orphan || !isPawls(server)) return unpauseCapo(server, release)
-    const on = { kind: kinds.ipAddressClaim, ref: claimRef(server) }
+    const on = { kind: kinds.ipAddressClaim, ref: claimRef(server.metadata) }
     const claim = await unlessKindMissing(release.kube.get(on.kind, on.ref, kubeObject))
     const isOwn = claim?.metadata.ownerReferences.every(({ name }) => name === server.metadata.name)
     const onClaim: Mark[] = isOwn ? [{ type: 'finalizer', name: CLAIM_FINALIZER, on }] : []
@@ -67,7 +62,7 @@ export const operations: Operations = {
       ...addresses.flatMap(({ type, address }) =>
         type === 'ExternalIP' ? `floating IP ${address}` : [],
       ),
-      ...(await writtenByPawl(kube, [[kinds.ipAddressClaim, claimRef(server)]])),
+      ...(await writtenByPawl(kube, [[kinds.ipAddressClaim, claimRef(server.metadata)]])),
     ]
   },
 }

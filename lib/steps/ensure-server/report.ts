@@ -1,5 +1,6 @@
 import { messageOf } from '../../base/errors.ts'
 import { sameJson } from '../../base/json.ts'
+import { verdictOf } from '../../engine/failure.ts'
 import { Halt, type Outcome } from '../../engine/outcome.ts'
 import type { StepContext } from '../../engine/step.ts'
 import type { KubeEvent } from '../../kube/client.ts'
@@ -120,6 +121,10 @@ export class Report {
     if (stage) {
       const { reason, event } = stage
       await this.#storeOutcome({ phase: 'Retrying', reason, message: messageOf(error) }, event)
+    } else {
+      // A missing CRD or right waits for a person too, who may be watching only the machine.
+      const { outcome } = verdictOf(error)
+      if (outcome.phase === 'Blocked') await this.#storeOutcome(outcome)
     }
     throw error
   }

@@ -96,6 +96,28 @@ describe('ensure-server logs in', () => {
   })
 })
 
+describe('ensure-server puts in its condition', () => {
+  it('a region that the cloud lacks', async () => {
+    const { server } = await stage()
+    const identityRef = { name: 'cloud-credentials', cloudName: 'openstack', region: 'Nowhere' }
+    const web = await server({ identityRef })
+    const { phase, reason, message } = await web.look()
+    expect([phase, message]).toEqual(['Blocked', expect.stringContaining('region "Nowhere"')])
+    expect(await web.condition('Available')).toMatchObject({ reason, message })
+    await web.remove()
+  })
+
+  it('a right that it lacks', async () => {
+    const editGrants = (grants) => grants.filter(({ resource }) => resource !== 'images')
+    const { server } = await stage({ editGrants })
+    const web = await server({ image: { imageRef: { name: 'rhcos' } } })
+    const { reason, message } = await web.look()
+    expect(reason).toBe('Forbidden')
+    expect(await web.condition('InstanceReady')).toMatchObject({ status: 'False', reason, message })
+    expect((await web.look()).writes).toEqual([])
+  })
+})
+
 describe('ensure-server stands down', () => {
   it('case 23: while the Cluster is paused, deletion included', async () => {
     const { pawl, cloud, server, expectEmpty } = await stage()

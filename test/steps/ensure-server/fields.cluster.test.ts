@@ -346,6 +346,7 @@ describe('ensure-server honours', () => {
       reason: 'WaitingForIPAddressClaim',
     })
     expect(changes()).toEqual([])
+    expect(await web.condition('FloatingAddressFromPoolReady')).toBeUndefined()
     expect(await claim()).toMatchObject({
       metadata: {
         finalizers: ['openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim'],

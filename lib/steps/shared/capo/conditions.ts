@@ -1,5 +1,7 @@
 import { type Condition, withCondition } from '../../../kube/conditions.ts'
 
+export const POOL_READY = 'FloatingAddressFromPoolReady'
+
 const LONGEST_MESSAGE = 2000
 
 /**

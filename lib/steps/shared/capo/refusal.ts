@@ -1,5 +1,5 @@
 import { blocked, halt } from '../../../engine/outcome.ts'
-import { LoginRefused, OpenStackError } from '../../../openstack/errors.ts'
+import { LoginRefused, MissingEndpoint, OpenStackError } from '../../../openstack/errors.ts'
 import { refuseLogin } from './identity.ts'
 
 const NEEDS_A_PERSON: readonly number[] = [400, 403, 404, 406, 501]
@@ -17,6 +17,7 @@ export async function blockIfRefused<T>(
     return await calls
   } catch (error) {
     if (error instanceof LoginRefused) refuseLogin(error.message)
+    if (error instanceof MissingEndpoint) halt(blocked(reason, error.message))
     if (!(error instanceof OpenStackError)) throw error
     if (!error.isOverQuota && !NEEDS_A_PERSON.includes(error.status)) throw error
     const remedy = error.isOverQuota ? "Raise the project's quota, or free some of it." : advice
