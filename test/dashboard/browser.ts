@@ -9,7 +9,6 @@ const LOOPBACK_ONLY = [
   '--disable-domain-reliability',
   '--disable-sync',
   '--no-pings',
-  '--disable-gpu',
 ]
 
 /** The machine's own Chromium, for one test file. Nothing is downloaded. */
@@ -17,7 +16,10 @@ export function useBrowser() {
   let browser: Awaited<ReturnType<typeof chromium.launch>>
   beforeAll(async () => {
     const executablePath = process.env.PAWL_CHROMIUM ?? '/usr/bin/chromium'
-    browser = await chromium.launch({ executablePath, args: LOOPBACK_ONLY })
+    browser = await chromium.launch({
+      executablePath,
+      args: [...LOOPBACK_ONLY, '--disable-gpu', '--disable-lcd-text'],
+    })
   })
   afterAll(() => browser?.close())
 

@@ -11,7 +11,7 @@ test("the demo's address shows every step, and links a NodePool to its Image, se
   await until(() => output.stdout.includes('Ctrl-C') || child.exitCode !== null, 400)
   expect(output.stdout, output.stderr).toMatch(/^Dashboard: http:\/\/127\.0\.0\.1:\d+\/$/m)
   const { page, rows, line, detail } = await visit(/Dashboard: (\S+)/.exec(output.stdout)[1])
-  await page.setViewportSize({ width: 1400, height: 820 })
+  await page.setViewportSize({ width: 1400, height: 900 })
   await eventually(() => line('demo').locator('.phase').allTextContents()).toEqual(
     stepNames.map(() => 'Available'),
   )

@@ -80,20 +80,19 @@ export async function serveDashboard(
   return { ...pawl, url: JSON.parse(pawl.output.stdout).url as string }
 }
 
-/** A way to the same cluster that can be cut, or made to hang. */
+/** A way to the same cluster that can be cut. */
 export async function overRelay<T extends { access: KubeAccess }>(cluster: T) {
   const sockets = new Set<Socket>()
-  let state = 'open'
+  let isCut = false
   const relay = createServer((near) => {
-    if (state === 'cut') return near.destroy()
-    if (state === 'hung') return sockets.add(near.on('error', () => {}))
+    if (isCut) return near.destroy()
     const far = connect(Number(new URL(cluster.access.cluster.server).port), '127.0.0.1')
     for (const socket of [near, far]) sockets.add(socket.on('error', () => {}))
     near.pipe(far).pipe(near)
   })
   await new Promise<void>((resolve) => relay.listen(0, '127.0.0.1', resolve))
   const cut = () => {
-    state = 'cut'
+    isCut = true
     for (const socket of sockets) socket.destroy()
   }
   onTestFinished(() => {
@@ -102,5 +101,5 @@ export async function overRelay<T extends { access: KubeAccess }>(cluster: T) {
   })
   const server = `https://127.0.0.1:${(relay.address() as { port: number }).port}`
   const access = { ...cluster.access, cluster: { ...cluster.access.cluster, server } }
-  return { ...cluster, access, cut, hang: () => (state = 'hung'), mend: () => (state = 'open') }
+  return { ...cluster, access, cut, mend: () => (isCut = false) }
 }

@@ -50,7 +50,7 @@ function Explanation({ row, fleet, place }: { row: Row; fleet: Fleet; place: Pla
       <h2>{row.name || subjectOf(row)}</h2>
       <div class="verdict" data-phase={row.phase}>
         <p>
-          <PhaseLabel phase={row.phase} /> <b>{row.reason}</b>
+          <PhaseLabel phase={row.phase} /> {row.reason !== row.phase && <b>{row.reason}</b>}
         </p>
         <p class="message">{row.message}</p>
       </div>
