@@ -16,6 +16,8 @@ import { type Finding, needsStoring, type Transition, transition } from './trans
 
 /** A release can only conflict with the one mark that a hint leaves, or with an outside edit. */
 const RELEASE_ATTEMPTS = 4
+/** The holder nearly always lives and replaces the timer, which then need not linger for minutes. */
+const HELD_TIMER_SECONDS = 5
 
 export interface Run extends Look {
   id: string
@@ -77,10 +79,13 @@ async function defer(
   const { key, trigger, clock, records } = run
   const isUnmarked = markDirty && !(await records.swap(record, { hold: { ...hold, dirty: true } }))
   const wait = Math.max((hold.until - clock.now()) / 1000, HOP_SECONDS)
-  const same = trigger.kind === 'timer' ? { timer: trigger.token } : { retry: 1 }
+  const again =
+    trigger.kind === 'timer'
+      ? envelope(key, Math.min(wait, HELD_TIMER_SECONDS), { timer: trigger.token })
+      : envelope(key, wait, { retry: 1 })
   return {
     disposition: 'held',
-    next: [...(isUnmarked ? [hint(run)] : []), ...(resend ? [envelope(key, wait, same)] : [])],
+    next: [...(isUnmarked ? [hint(run)] : []), ...(resend ? [again] : [])],
   }
 }
 
