@@ -1,0 +1,89 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { chmodSync, readFileSync } from 'node:fs'
+import { delimiter, dirname } from 'node:path'
+import { beforeAll, expect, it, onTestFinished } from 'vitest'
+import { arrange, namespace } from '../../lib/local/demo/arrange.ts'
+import { zonedControlPlane } from '../../lib/local/demo/scenes/control-plane.ts'
+import { packagePath } from '../../lib/local/package-root.ts'
+import { cpmsOperator } from '../../lib/local/stand-ins/cpms-operator.ts'
+import { startTestApiServer } from '../support/api-server.ts'
+import { adminKube, until } from '../support/cluster.ts'
+import { tempFiles } from '../support/files.ts'
+import buildBundles from '../support/setup-bundles.ts'
+
+beforeAll(() => buildBundles())
+
+/** A page's shell lines, less those that start with `npm`: .ci/run and the package test run those. */
+function commandsOf(page) {
+  const blocks = [...readFileSync(page, 'utf8').matchAll(/^```sh\n([\s\S]*?)^```/gm)]
+  return blocks
+    .flatMap(([, block]) => block.trim().split('\n'))
+    .filter((line) => !line.startsWith('npm '))
+}
+
+function shell(command, options) {
+  const child = spawn('sh', ['-c', `exec ${command}`], {
+    ...options,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  })
+  onTestFinished(() => void child.kill('SIGKILL'))
+  const run = { output: '' }
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (text) => Object.assign(run, { output: run.output + text }))
+  return Object.assign(run, {
+    ended: once(child, 'close').then(([status]) => ({ status, output: run.output })),
+  })
+}
+
+it("the README's commands work", async () => {
+  const commands = commandsOf('README.md')
+  expect(commands).not.toEqual([])
+  for (const command of commands) {
+    expect(await shell(command).ended, command).toEqual({
+      status: 0,
+      output: expect.stringContaining('Available'),
+    })
+  }
+})
+
+it('getting started leads from a preview, through observing, to an Available set', async () => {
+  const server = await startTestApiServer()
+  onTestFinished(server.stop)
+  const admin = adminKube(server)
+  await arrange(
+    admin,
+    namespace('openshift-machine-api'),
+    ...zonedControlPlane('openshift-machine-api'),
+  )
+  await cpmsOperator.tick(admin)
+  const operator = setInterval(() => cpmsOperator.tick(admin).catch(() => {}), 500)
+  onTestFinished(() => clearInterval(operator))
+
+  const path = tempFiles({
+    'bin/pawl': `#!/bin/sh\nexec "${process.execPath}" "${packagePath('dist/cli/pawl.mjs')}" "$@"\n`,
+  })
+  chmodSync(path('bin/pawl'), 0o700)
+  const PATH = [path('bin'), dirname(server.kubectl), process.env.PATH].join(delimiter)
+  const options = {
+    cwd: path('.'),
+    env: { ...process.env, PATH, KUBECONFIG: server.kubeconfigPath },
+  }
+
+  const results = []
+  for (const command of commandsOf('docs/getting-started.md')) {
+    if (command.startsWith('pawl serve')) {
+      const serving = shell(`${command} --listen 127.0.0.1:0`, options)
+      await until(() => serving.output.includes('WouldWrite'))
+    } else results.push(await shell(command, options).ended)
+  }
+  const says = (status, words) => ({ status, output: expect.stringMatching(words) })
+  expect(results).toEqual([
+    says(3, /WouldWrite[\s\S]*availabilityZone/),
+    says(0, /prod-a/),
+    says(0, /rights/),
+    says(3, /Blocked\s+WouldWrite/),
+    says(0, /prod-a/),
+    says(0, /condition met/),
+  ])
+})

@@ -1,0 +1,69 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, it } from 'vitest'
+import { stepNames } from '../../lib/steps/index.ts'
+import { OPERATIONS_PAGE, operationsPage } from '../../scripts/operations-page.ts'
+
+const filesIn = (folder, ending) =>
+  readdirSync(folder, { recursive: true })
+    .filter((file) => file.endsWith(ending))
+    .map((file) => join(folder, file))
+const read = (file) => readFileSync(file, 'utf8')
+const pages = ['README.md', ...filesIn('docs', '.md')]
+
+it('the operations page is current; `npm run docs` makes it so', () => {
+  expect(read(OPERATIONS_PAGE)).toBe(operationsPage())
+})
+
+it("every Blocked and Failed reason in the code is on the operations page, under its step or any step's", () => {
+  const [common, ...sections] = read(OPERATIONS_PAGE).split(/^## \[/m)
+  const reasons = [...filesIn('lib/engine', '.ts'), ...filesIn('lib/steps', '.ts')].flatMap(
+    (file) =>
+      [...read(file).matchAll(/\b(blocked|failed|retrying)\(\s*'(\w+)'/g)].map(
+        ([, phase, reason]) => ({ file, phase, reason }),
+      ),
+  )
+  expect(reasons.length).toBeGreaterThan(100)
+  const isListed = ({ file, phase, reason }) => {
+    const step = stepNames.find((name) => file.startsWith(`lib/steps/${name}/`))
+    const text =
+      common + sections.filter((section) => !step || section.startsWith(`${step}]`)).join('')
+    return new RegExp(`^\\| ${phase} \\|[^|]*\`${reason}\``, 'im').test(text)
+  }
+  expect(reasons.filter((each) => !isListed(each))).toEqual([])
+})
+
+it('every link leads to a file, and to a heading in it', () => {
+  const slug = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/\]\(.*?\)|[^\w -]/g, '')
+      .trim()
+      .replaceAll(' ', '-')
+  const links = pages.flatMap((page) =>
+    [
+      ...read(page)
+        .replace(/^```[\s\S]*?^```/gm, '')
+        .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
+    ].map(([, path, anchor]) => ({ page, to: path ? join(dirname(page), path) : page, anchor })),
+  )
+  expect(links.length).toBeGreaterThan(pages.length)
+  const leads = ({ to, anchor }) =>
+    existsSync(to) &&
+    (!anchor ||
+      read(to)
+        .match(/^#+ .*/gm)
+        .map(slug)
+        .includes(anchor))
+  expect(links.filter((link) => !leads(link))).toEqual([])
+})
+
+it('the README lists every page and every npm script that a page names exists', () => {
+  expect(pages.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([])
+  const named = pages.flatMap((page) =>
+    [...read(page).matchAll(/npm run ([\w:]+)/g)].map(([, script]) => script),
+  )
+  expect(Object.keys(JSON.parse(read('package.json')).scripts)).toEqual(
+    expect.arrayContaining(named),
+  )
+})

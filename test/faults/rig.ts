@@ -1,0 +1,170 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { FLEET_ACCOUNT, stepManifests } from '../../infra/cluster/manifests.ts'
+import { serviceAccount } from '../../infra/cluster/rbac.ts'
+import { tryJson } from '../../lib/base/json.ts'
+import { RECORD_NAMESPACE, recordSchema } from '../../lib/engine/record.ts'
+import { createHttp } from '../../lib/http/client.ts'
+import { kinds } from '../../lib/kube/kinds.ts'
+import { applyManifests, requestToken } from '../../lib/kube/manifests.ts'
+import { kubeObject } from '../../lib/kube/objects.ts'
+import { arrange, namespace, secret } from '../../lib/local/demo/arrange.ts'
+import { openStackServer } from '../../lib/local/demo/scenes/ensure-server.ts'
+import { IDENTITY_REF } from '../../lib/local/demo/scenes/hosted-cluster.ts'
+import { startEmbeddedSqs } from '../../lib/local/fleet/embedded-sqs.ts'
+import { packagePath } from '../../lib/local/package-root.ts'
+import { declarationOf } from '../../lib/steps/index.ts'
+import { startTestApiServer } from '../support/api-server.ts'
+import type { CloudAccess } from '../support/cloud.ts'
+import { adminKube } from '../support/cluster.ts'
+import { countDeadLetters } from '../support/queues.ts'
+import { faultyProxy } from './faulty-proxy.ts'
+
+const STEPS = ['ensure-server', 'import-image']
+const TOKEN = 'webhook-token-of-the-rig'
+
+export type Rig = Awaited<ReturnType<typeof startRig>>
+
+/**
+ * Real `pawl serve` processes on the real clock, with a faulty proxy before SQS and before each
+ * cluster. A "cluster" is a namespace of one real API server.
+ */
+export async function startRig({ timeoutSeconds, ...timing }) {
+  const [apiServer, sqs] = await Promise.all([startTestApiServer(), startEmbeddedSqs()])
+  const admin = adminKube(apiServer)
+  const settings = { mode: 'sole', params: {}, timeoutSeconds }
+  await applyManifests(
+    admin,
+    stepManifests(STEPS.map((name) => ({ declaration: declarationOf(name), settings }))),
+  )
+  const token = await requestToken(admin, serviceAccount(FLEET_ACCOUNT))
+  const sqsProxy = await faultyProxy(sqs.endpoint)
+  const stops = [apiServer.stop, sqs.stop, sqsProxy.close]
+  const save = (name, content) => {
+    const path = join(dirname(apiServer.kubeconfigPath), name)
+    writeFileSync(path, JSON.stringify(content))
+    return path
+  }
+  const clusters = {}
+  const replicas = new Set()
+  const tally = { runs: 0, errors: [] }
+
+  async function addCluster(name: string, cloud: CloudAccess) {
+    const proxy = await faultyProxy(apiServer.url, apiServer.ca)
+    stops.push(proxy.close)
+    const kubeconfig = save(`${name}.kubeconfig`, {
+      clusters: [{ name, cluster: { server: proxy.url } }],
+      users: [{ name, user: { token } }],
+      contexts: [{ name, context: { cluster: name, user: name } }],
+    })
+    const steps = Object.fromEntries(
+      STEPS.map((step) => [step, { ...settings, namespaces: [name] }]),
+    )
+    clusters[name] = { kubeconfig: `file:${kubeconfig}`, tokens: ['env:TOKEN'], steps }
+    const data = { 'clouds.yaml': cloud.cloudsYaml, ...(cloud.caPem && { cacert: cloud.caPem }) }
+    await arrange(admin, namespace(name), secret(name, IDENTITY_REF.name, data))
+
+    const identityRef = { ...IDENTITY_REF, cloudName: cloud.cloudName }
+    const phases = async () => {
+      const records = await admin.list(
+        kinds.reconciliation,
+        { namespace: RECORD_NAMESPACE },
+        recordSchema,
+      )
+      return records
+        .filter(({ spec }) => spec.namespace === name)
+        .map(({ spec, status }) => ({ ...spec, ...status }))
+    }
+    const objects = (kind = kinds.openStackServer) =>
+      admin.list(kind, { namespace: name }, kubeObject)
+    return {
+      name,
+      proxy,
+      identityRef,
+      phases,
+      objects,
+      /** Whether the step has seen each object as it is now, and found it Available. */
+      async isAvailable(kind = kinds.openStackServer) {
+        const [all, records] = [await objects(kind), await phases()]
+        const isDone = ({ metadata }) =>
+          records.some(({ phase, target }) => phase === 'Available' && target?.uid === metadata.uid)
+        return all.every((object) => !object.metadata.deletionTimestamp && isDone(object))
+      },
+      addServer: (server: string, spec = {}) =>
+        arrange(
+          admin,
+          openStackServer({ namespace: name, name: server }, { identityRef, ...spec }),
+        ),
+      /** Best effort, as an exporter's is. */
+      async hint({ apiVersion, kind, metadata }) {
+        const url = `${[...replicas].find((replica) => replica.url)?.url}/clusters/${name}/events`
+        const body = JSON.stringify({ apiVersion, kind, namespace: name, name: metadata.name })
+        const posting = createHttp()({
+          method: 'POST',
+          url,
+          headers: { authorization: `Bearer ${TOKEN}` },
+          body,
+        })
+        await posting.then(
+          (response) => response.discard(),
+          () => {},
+        )
+      },
+    }
+  }
+
+  /** Resolves once it listens. */
+  async function startReplica() {
+    const flags = [
+      '--config',
+      save('fleet.yaml', { ...timing, clusters }),
+      '--listen',
+      '127.0.0.1:0',
+      '--sqs-endpoint',
+      sqsProxy.url,
+    ]
+    const child = spawn(process.execPath, [packagePath('dist/cli/pawl.mjs'), 'serve', ...flags], {
+      env: { ...process.env, TOKEN },
+      stdio: ['ignore', 'ignore', 'pipe'],
+    })
+    const ended = once(child, 'exit')
+    const replica = {
+      pid: child.pid,
+      url: undefined,
+      async kill() {
+        replicas.delete(replica)
+        child.kill('SIGKILL')
+        await ended
+      },
+    }
+    replicas.add(replica)
+    replica.url = await new Promise((resolve, reject) => {
+      createInterface({ input: child.stderr }).on('line', (line) => {
+        const entry = tryJson(line)
+        if (!entry) tally.errors.push(line)
+        if (entry?.msg === 'run') tally.runs += 1
+        if (entry?.msg === 'listening') resolve(entry.url)
+      })
+      void ended.then(() => reject(new Error(`pawl serve ended: ${tally.errors.join('\n')}`)))
+    })
+    return replica
+  }
+
+  return {
+    apiServer,
+    admin,
+    sqsProxy,
+    /** Runs, and any output that is not a log line, such as a crash. */
+    tally,
+    addCluster,
+    startReplica,
+    deadLetters: () => countDeadLetters(sqs.client),
+    async stop() {
+      await Promise.all([...replicas].map((replica) => replica.kill()))
+      await Promise.all(stops.map((stop) => stop()))
+    },
+  }
+}
