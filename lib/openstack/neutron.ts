@@ -168,9 +168,13 @@ export class Neutron {
    * Neutron moves an address that is in use without a word, so look at `port_id` first. If the
    * address has changed since it was read, the answer is 412.
    */
-  associateFloatingIp(ip: FloatingIp, portId: string, fixedAddress?: string): Promise<void> {
+  associateFloatingIp(
+    ip: FloatingIp,
+    portId: string,
+    fields: { fixed_ip_address?: string; description?: string | undefined } = {},
+  ): Promise<void> {
     const { id, floating_ip_address, revision_number } = ip
-    const body = { floatingip: { port_id: portId, fixed_ip_address: fixedAddress } }
+    const body = { floatingip: { port_id: portId, ...fields } }
     const headers =
       revision_number === undefined ? {} : { 'if-match': `revision_number=${revision_number}` }
     return this.#service.write(

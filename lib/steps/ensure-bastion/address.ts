@@ -36,11 +36,13 @@ export async function ensureAddress(site: Site, ips: FloatingIps, at: Attachment
   const survey = await surveyOf(site, ips, [at.portId])
   const { owner, attached, spare } = survey
   const ip = attached[0] ?? (await freeAddress(site, ips, survey))
-  if (isAnotherClusters(ip, owner))
-    halt(ownedByAnotherCluster(`Floating IP ${ip.floating_ip_address}`))
+  const isMoved = ownershipOf(markInDescription(ip.description), owner) === 'another cluster'
+  if (isMoved && !owner.adopts) halt(ownedByAnotherCluster(`Floating IP ${ip.floating_ip_address}`))
 
   await site.record({ ...site.cluster.status.bastion, floatingIP: ip.floating_ip_address })
-  if (!ip.port_id) await ips.attach(ip, at)
+  // With the old mark, the object left in the other cluster would release it.
+  if (isMoved) await ips.attach(ip, at, survey.description)
+  else if (!ip.port_id) await ips.attach(ip, at)
   if (ip.description === survey.description) await ips.tag(ip, site.cluster.spec.tags)
   // Twins, from a create that landed late.
   for (const other of spare) {
@@ -100,10 +102,6 @@ function isAllocated(ip: FloatingIp, site: Site, owner: Owner): boolean {
   const ownership = ownershipOf(markInDescription(ip.description), owner)
   if (ownership === 'unmarked') return ip.description === clusterDescription(site)
   return ownership === 'ours' || (ownership === 'another cluster' && owner.adopts)
-}
-
-function isAnotherClusters({ description }: FloatingIp, owner: Owner): boolean {
-  return !owner.adopts && ownershipOf(markInDescription(description), owner) === 'another cluster'
 }
 
 function isChosen({ floating_ip_address }: FloatingIp, { cluster }: Site): boolean {

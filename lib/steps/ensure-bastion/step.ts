@@ -123,9 +123,10 @@ async function remove(site: Site, child: Child): Promise<Outcome> {
 async function tearDown(site: Site, child: Child): Promise<void> {
   const { server } = child
   const isRunning = server?.status.instanceID && !server.metadata.deletionTimestamp
-  if (hasExternalNetwork(site.cluster) && (isRunning || site.cluster.status.bastion)) {
-    await releaseAddresses(site, server)
-  }
+  const { bastion } = site.cluster.status
+  const mayHaveAddress = hasExternalNetwork(site.cluster) && (isRunning || bastion)
+  // One on record may be from before the external network was turned off.
+  if (mayHaveAddress || bastion?.floatingIP) await releaseAddresses(site, server)
   await child.delete()
   await site.record(undefined)
 }

@@ -1,6 +1,7 @@
 import { blocked, halt } from '../../engine/outcome.ts'
 import type { FloatingIp, Port } from '../../openstack/neutron.ts'
 import type { Instance } from '../../openstack/nova.ts'
+import { inSpecOrder } from '../shared/capo/server.ts'
 import type { Job } from './job.ts'
 
 /** A router's ports on its subnets: plain, distributed and highly available. */
@@ -26,9 +27,7 @@ export async function attachAddress(job: Job, instance: Instance, address: strin
   if (ip.port_id)
     refuse(`is in use on port ${ip.port_id}. Disassociate it there, or correct the pool.`)
 
-  const position = ({ id }: Port): number =>
-    recorded.includes(id) ? recorded.indexOf(id) : recorded.length
-  for (const port of bound.toSorted((a, b) => position(a) - position(b))) {
+  for (const port of inSpecOrder(bound, report.status)) {
     if (!(await isRouted(job, port, ip))) continue
     await neutron.associateFloatingIp(ip, port.id)
     report.event(

@@ -282,6 +282,22 @@ describe("a bastion's floating IP", () => {
     const annotations = { 'pawl.dev/adopt': 'true' }
     await t.admin.mergePatch(CLUSTER, t.target, { metadata: { annotations } })
     expect((await t.settle()).phase).toBe('Available')
+    expect(ip.description).not.toContain('another-cluster')
+    expect(ip.port_id).toBe(portOf(t).id)
+    await t.admin.mergePatch(CLUSTER, t.target, { metadata: { annotations: null } })
+    expect(await t.look()).toMatchObject({ phase: 'Available', writes: [] })
+    await disable(t)
+    expect(t.floatingIps()).toEqual([])
+  })
+
+  it('is released although the external network was turned off since', async () => {
+    const t = await given()
+    await t.settle()
+    expect(t.floatingIps()).toHaveLength(1)
+    const spec = (await t.stored()).apiVersion.endsWith('v1beta1')
+      ? { disableExternalNetwork: true, disableAPIServerFloatingIP: true }
+      : { enableExternalNetwork: false, apiServer: { enableFloatingIP: false } }
+    await t.admin.mergePatch(CLUSTER, t.target, { spec })
     await disable(t)
     expect(t.floatingIps()).toEqual([])
   })

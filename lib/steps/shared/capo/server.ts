@@ -161,3 +161,14 @@ export function portSecurityOf(port: z.infer<typeof portOptions>): boolean | und
     enablePortSecurity ?? (disablePortSecurity === undefined ? undefined : !disablePortSecurity)
   )
 }
+
+/** An instance's ports in the order of its spec, with any that were attached later at the end. */
+export function inSpecOrder<T extends { id: string }>(
+  ports: readonly T[],
+  { resources }: Pick<ServerStatus, 'resources'>,
+): T[] {
+  const recorded = resources?.ports?.map(({ id }) => id) ?? []
+  const rank = ({ id }: T): number =>
+    recorded.includes(id) ? recorded.indexOf(id) : recorded.length
+  return ports.toSorted((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id))
+}

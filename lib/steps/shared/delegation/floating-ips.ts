@@ -8,7 +8,7 @@ import type { Session } from '../../../openstack/session.ts'
 import { type IdentityRef, openCloud } from '../capo/identity.ts'
 import { defaultDescription } from '../capo/labels.ts'
 import { blockIfRefused } from '../capo/refusal.ts'
-import type { Server } from '../capo/server.ts'
+import { inSpecOrder, type Server } from '../capo/server.ts'
 import type { Home } from './cluster.ts'
 
 type Parent = KubeObject & { status: { conditions: readonly Condition[] } }
@@ -51,10 +51,7 @@ export class FloatingIps {
   async portsOf({ status }: Server): Promise<Port[]> {
     if (!status.instanceID) return []
     const ports = await this.#neutron.ports({ device_id: status.instanceID })
-    const recorded = status.resources?.ports?.map(({ id }) => id) ?? []
-    const rank = ({ id }: Port): number =>
-      recorded.includes(id) ? recorded.indexOf(id) : recorded.length
-    return ports.sort((a, b) => rank(a) - rank(b) || a.id.localeCompare(b.id))
+    return inSpecOrder(ports, status)
   }
 
   /** The first fixed address on the cluster's network, else on any; IPv4 before IPv6. */
@@ -102,10 +99,14 @@ export class FloatingIps {
     return ip
   }
 
-  /** For an address that was read as free. Neutron refuses it if it has changed since. */
-  async attach(ip: FloatingIp, { portId, fixedAddress }: Attachment): Promise<void> {
+  /** For an address that was read as free or on that port. Neutron refuses it if it has changed since. */
+  async attach(ip: FloatingIp, at: Attachment, description?: string): Promise<void> {
+    const { portId, fixedAddress } = at
     const advice = "Check that a router joins the instance's subnet to the external network."
-    const associating = this.#neutron.associateFloatingIp(ip, portId, fixedAddress)
+    const associating = this.#neutron.associateFloatingIp(ip, portId, {
+      fixed_ip_address: fixedAddress,
+      description,
+    })
     await this.#attempt('Associate', advice, associating)
     await this.#announce(
       'Associate',

@@ -7,11 +7,10 @@ import {
   progressing,
 } from '../../../engine/outcome.ts'
 import { type Condition, findCondition, isTrue } from '../../../kube/conditions.ts'
-import type { CapoCondition } from '../capo/conditions.ts'
+import { type CapoCondition, POOL_READY } from '../capo/conditions.ts'
 import { AUTHENTICATION_FAILED } from '../capo/identity.ts'
 import type { Server } from '../capo/server.ts'
 
-const POOL_READY = 'FloatingAddressFromPoolReady'
 /** A server gets past these unaided. */
 const PASSING: readonly string[] = ['InstanceNotReady', 'OpenStackError']
 const STOPS_DELETION: readonly string[] = [AUTHENTICATION_FAILED, 'InstanceDeleteFailed']
