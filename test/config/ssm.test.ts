@@ -82,6 +82,18 @@ describe('a push', () => {
     }
   })
 
+  it('never writes a name that it deleted, even when a change is taken back', async () => {
+    const changed = member('a', { ...withKey('new'), tokens: [secretOf('next')], paused: true })
+    const deleted = []
+    for (const members of [[member('a')], [changed], [member('a')], [changed], [], [changed]]) {
+      const { parts, removals } = await push(store, fleet(...members))
+      expect(parts.filter(([name]) => deleted.includes(name))).toEqual([])
+      deleted.push(...removals)
+    }
+    expect(deleted).toHaveLength(14)
+    expect((await readers(store).workers.cluster('a')).secrets).toEqual(['new'])
+  })
+
   it('gives way to another push that came between its plan and its writes', async () => {
     const stale = await planPush(store, STAGE, fleet(member('a')))
     await push(store, fleet(member('b')))
@@ -90,18 +102,19 @@ describe('a push', () => {
   })
 
   it("mends a damaged part, and leaves others' parameters alone", async () => {
-    const others = [`/pawl/${STAGE}/my-token`, `/pawl/${STAGE}-2/workers/head`]
+    const own = ['my-token', 'webhook/a-token', 'workers/kubeconfigs/a-1']
+    const others = [...own.map((name) => `/pawl/${STAGE}/${name}`), `/pawl/${STAGE}-2/workers/head`]
     for (const name of others) values.set(name, 'kept')
     await push(store, fleet(member('a')))
     const whole = new Map(values)
     values.set(
-      [...values.keys()].find((name) => name.includes('kubeconfigs')),
+      [...values.keys()].find((name) => name.includes('kubeconfigs/a/')),
       'edited',
     )
     await expect(readers(store).workers.cluster('a')).rejects.toThrow(/incomplete.*config push/)
     await push(store, fleet(member('a')))
     expect(values).toEqual(whole)
-    expect(others.map((name) => values.get(name))).toEqual(['kept', 'kept'])
+    expect(others.map((name) => values.get(name))).toEqual(others.map(() => 'kept'))
   })
 })
 

@@ -10,6 +10,8 @@ const PART_CHARACTERS = 4096
 
 export const pointerSchema = z.object({
   id: z.string().regex(/^[0-9a-f]+$/),
+  /** SSM wants 30 s before a deleted name is used again, so a document that returns gets new ones. */
+  edition: z.string().regex(/^[0-9a-f]+$/),
   parts: z.int().positive().max(10_000),
 })
 
@@ -22,13 +24,17 @@ export interface Packed {
   parts: Map<string, string>
 }
 
-export function partNames(folder: string, { id, parts }: Pointer): string[] {
-  return Array.from({ length: parts }, (_, index) => `${folder}/${id}-${index}`)
+export function partNames(folder: string, { id, edition, parts }: Pointer): string[] {
+  return Array.from({ length: parts }, (_, index) => `${folder}/${id}-${edition}-${index}`)
 }
 
-export function pack(folder: string, value: unknown): Packed {
+export function isPartName(name: string): boolean {
+  return /\/[0-9a-f]{16}-[0-9a-f]{16}-\d+$/.test(name)
+}
+
+export function pack(folder: string, value: unknown, edition: string): Packed {
   const text = deflateRawSync(canonicalJson(value)).toString('base64')
-  const pointer = { id: digest(value), parts: Math.ceil(text.length / PART_CHARACTERS) }
+  const pointer = { id: digest(value), edition, parts: Math.ceil(text.length / PART_CHARACTERS) }
   const part = (index: number): string =>
     text.slice(index * PART_CHARACTERS, (index + 1) * PART_CHARACTERS)
   return {

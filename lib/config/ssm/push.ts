@@ -5,6 +5,7 @@ import { digest, tryJson } from '../../base/json.ts'
 import type { DeployableFleet } from '../deployable.ts'
 import { describeChanges } from './changes.ts'
 import {
+  isPartName,
   type Parameters,
   type Pointer,
   pack,
@@ -58,13 +59,21 @@ export async function planPush(
   }
 
   const wanted = new Map<string, string>()
-  const place = (folder: string, document: unknown, inUse: Pointer | undefined): Pointer => {
+  const place = (
+    reader: Reader,
+    folder: string,
+    document: unknown,
+    inUse: Pointer | undefined,
+  ): Pointer => {
+    const isSame = inUse?.id === digest(document)
     // Another machine's zlib packs the same document differently. Parts in use are not rewritten.
-    if (inUse?.id === digest(document) && unpack(folder, inUse, stored) !== undefined) {
+    if (isSame && unpack(folder, inUse, stored) !== undefined) {
       for (const name of partNames(folder, inUse)) wanted.set(name, stored.get(name) ?? '')
       return inUse
     }
-    const { pointer, parts } = pack(folder, document)
+    // From the head that it replaces, so that a push that was stopped finds its parts again.
+    const edition = isSame ? inUse.edition : digest(stored.get(headName(stage, reader)) ?? '')
+    const { pointer, parts } = pack(folder, document, edition)
     for (const [name, value] of parts) wanted.set(name, value)
     return pointer
   }
@@ -73,14 +82,15 @@ export async function planPush(
   const webhook: WebhookIndex = { clusters: {} }
   for (const { name, access, tokens, ...settings } of clusters) {
     const inUse = before.workers && entryOf(before.workers, name)?.kubeconfig
-    const kubeconfig = place(kubeconfigFolder(stage, name), access, inUse)
+    const kubeconfig = place('workers', kubeconfigFolder(stage, name), access, inUse)
     workers.clusters[name] = { ...settings, kubeconfig }
     webhook.clusters[name] = { tokens, steps: settings.steps }
   }
   // Parsing drops what the webhook has no use for, such as a step's parameters.
   const after = { workers, webhook: webhookIndex.parse(webhook) }
   const heads = READERS.map((reader): Write => {
-    const pointer = place(indexFolder(stage, reader), after[reader], headOf(stored, stage, reader))
+    const inUse = headOf(stored, stage, reader)
+    const pointer = place(reader, indexFolder(stage, reader), after[reader], inUse)
     return [headName(stage, reader), JSON.stringify(pointer)]
   })
 
@@ -90,7 +100,7 @@ export async function planPush(
     changes: describeChanges(before, after),
     parts: [...wanted].filter(isNew),
     heads: heads.filter(isNew),
-    removals: [...stored.keys()].filter((name) => !wanted.has(name) && !found.has(name)),
+    removals: [...stored.keys()].filter((name) => isPartName(name) && !wanted.has(name)),
     found,
   }
 }
