@@ -30,9 +30,9 @@ async function main(args: string[], env: NodeJS.ProcessEnv): Promise<number> {
   }
   const { stage, config, passed } = readArguments(args, env)
   const file = await readFleetFile(config)
-  const { region } = planDeployment(file, stage, env)
+  planDeployment(file, stage, env)
   const isDeploy = passed[0] === 'deploy'
-  if (isDeploy) await readDeployable(file, secretSources(env, region))
+  if (isDeploy) await readDeployable(file, secretSources(env))
 
   const sst = await installSst()
   await build()

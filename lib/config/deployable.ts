@@ -3,6 +3,7 @@ import { kubeEndpoint } from '../kube/endpoint.ts'
 import type { KubeAccess } from '../kube/kubeconfig.ts'
 import { type FleetFile, readAccess, readTokens, type SecretSources } from './fleet-file.ts'
 import type { ClusterConfig, Timing } from './schema.ts'
+import { regionIn } from './sources.ts'
 import { type PortableAccess, portableAccess } from './ssm/layout.ts'
 
 export interface DeployableCluster
@@ -72,7 +73,7 @@ async function portable(
  * @throws InputError if none is named, since SST and the SDK would each fall back to their own.
  */
 export function regionOf({ path, config }: FleetFile, env: NodeJS.ProcessEnv): string {
-  const region = config.deploy?.region ?? (env.AWS_REGION || env.AWS_DEFAULT_REGION)
+  const region = config.deploy?.region ?? regionIn(env)
   if (region) return region
   throw new InputError(`${path}: deploy.region is missing. Set it, or export AWS_REGION.`)
 }

@@ -21,7 +21,7 @@ export interface FleetFile {
 export interface SecretSources {
   env: NodeJS.ProcessEnv
   /** Resolves to `undefined` if there is no such SSM parameter. */
-  readParameter(name: string): Promise<string | undefined>
+  readParameter(name: string, region: string | undefined): Promise<string | undefined>
 }
 
 export async function readFleetFile(path: string): Promise<FleetFile> {
@@ -63,7 +63,7 @@ export function readTokens(
 }
 
 async function follow(
-  { path }: FleetFile,
+  { path, config }: FleetFile,
   field: string,
   reference: string,
   { env, readParameter }: SecretSources,
@@ -79,7 +79,7 @@ async function follow(
   }
   const text = reference.startsWith('env:')
     ? env[name] || fail(`the environment variable ${name} is not set. Export it.`)
-    : ((await readParameter(name)) ??
+    : ((await readParameter(name, config.deploy?.region)) ??
       fail(`there is no SSM parameter ${name}. Create it, or check the region.`))
   return { text, source: reference, folder: dirname(path) }
 }

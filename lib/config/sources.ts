@@ -1,8 +1,19 @@
-import { lazyParameters } from '../aws/lazy-parameters.ts'
+import { lazyParameters, type ReadParameters } from '../aws/lazy-parameters.ts'
 import type { SecretSources } from './fleet-file.ts'
 
 /** The process's environment, and SSM. Its client loads only if a reference needs it. */
-export function secretSources(env: NodeJS.ProcessEnv, region?: string): SecretSources {
-  const read = lazyParameters(region)
-  return { env, readParameter: async (name) => (await read([name])).get(name) }
+export function secretSources(env: NodeJS.ProcessEnv): SecretSources {
+  const readers = new Map<string | undefined, ReadParameters>()
+  return {
+    env,
+    async readParameter(name, region = regionIn(env)) {
+      const read = readers.get(region) ?? lazyParameters(region)
+      readers.set(region, read)
+      return (await read([name])).get(name)
+    },
+  }
+}
+
+export function regionIn(env: NodeJS.ProcessEnv): string | undefined {
+  return env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined
 }

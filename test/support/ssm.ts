@@ -2,7 +2,7 @@ import { json } from 'node:stream/consumers'
 import { parameterStore } from '../../lib/aws/parameter-store.ts'
 import { listen } from '../../lib/http/listen.ts'
 
-export type SsmCall = { action: string; input: Record<string, unknown> }
+export type SsmCall = { action: string; input: Record<string, unknown>; region?: string }
 export type SsmStandIn = Awaited<ReturnType<typeof startSsm>>
 
 /** A stand-in for the four SSM calls that pawl makes. test/aws/ssm-contract.ts holds it to moto. */
@@ -44,7 +44,8 @@ export async function startSsm() {
 
   const { url: endpoint, close } = await listen(async (request, response) => {
     const action = String(request.headers['x-amz-target']).replace('AmazonSSM.', '')
-    const call = { action, input: await json(request) }
+    const region = request.headers.authorization?.split('/')[2]
+    const call = { action, input: await json(request), region }
     calls.push(call)
     const refusal = faults.refuse?.(call)
     const reply = refusal ? { __type: refusal, message: refusal } : actions[action](call.input)

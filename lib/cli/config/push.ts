@@ -19,7 +19,7 @@ export async function runPush(flags: PushFlags, { env, stdout }: Terminal): Prom
   const stage = checkStage(flags.stage)
   const file = await readFleetFile(flags.config)
   const region = regionOf(file, env)
-  const fleet = await readDeployable(file, secretSources(env, region))
+  const fleet = await readDeployable(file, secretSources(env))
   const store = parameterStore({ region })
   const plan = await planPush(store, stage, fleet).catch((cause) => {
     const message = `Cannot read SSM in ${region}: ${messageOf(cause)}. Nothing was changed. Check the AWS credentials.`
