@@ -19,6 +19,8 @@ const CONCURRENCY = 10
 const WEBHOOK_SECONDS = 30
 /** The webhook's policy names each one, and IAM allows a role 10,240 characters. */
 const MOST_INTAKES = 64
+/** The least that Lambda allows, so that one flooding exporter leaves room for the rest. */
+export const INTAKE_CONCURRENCY = 2
 /** The longest period that the sweep's alarms can have. */
 const LONGEST_SWEEP_SECONDS = 86_400
 
@@ -104,6 +106,13 @@ function intakesOf({ path, config }: FleetFile, stage: string): IntakePlan[] {
   if (intakes.length > MOST_INTAKES) {
     throw new InputError(
       `${path}: ${intakes.length} clusters have an intake, and a stage can have ${MOST_INTAKES}. Point the other exporters at the webhook.`,
+    )
+  }
+  // A throttled batch counts as a delivery, so good events would end as dead letters.
+  const taken = intakes.length * INTAKE_CONCURRENCY
+  if ((config.deploy?.functions.webhook?.concurrency ?? Number.POSITIVE_INFINITY) <= taken) {
+    throw new InputError(
+      `${path}: deploy.functions.webhook.concurrency: must be over ${taken}, which the intake queues alone can take.`,
     )
   }
   for (const { cluster } of intakes) {

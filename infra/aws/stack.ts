@@ -1,13 +1,10 @@
 import { deployedName, intakeName } from '../../lib/aws/names.ts'
 import { DEFAULT_BATCH_SIZE } from '../../lib/engine/limits.ts'
-import type { Deployment, WorkerPlan } from '../deployment.ts'
+import { type Deployment, INTAKE_CONCURRENCY, type WorkerPlan } from '../deployment.ts'
 import { createAlarms } from './alarms.ts'
 import { createDashboard } from './dashboard.ts'
 import { allowLoops, createFunction, idOf, type Reach } from './functions.ts'
 import { allowSender, createQueues, type Queues, subscribe } from './queues.ts'
-
-/** The least that Lambda allows, so that one flooding exporter leaves room for the rest. */
-const INTAKE_CONCURRENCY = 2
 
 export interface Outputs {
   webhook: $util.Output<string>

@@ -47,6 +47,11 @@ it.each([
   [intakes('a'.repeat(63)), {}, /over SQS's 80 characters/],
   [intakes('a', 'a-dlq'), {}, /a-dlq.intake: its queue would pass for a dead-letter queue/],
   [intakes(...Array.from({ length: 65 }, (_, n) => `c${n}`)), {}, /a stage can have 64/],
+  [
+    { ...intakes('a', 'b'), deploy: { functions: { webhook: { concurrency: 4 } } } },
+    {},
+    /webhook.concurrency: must be over 4/,
+  ],
   [{}, { user: { exec: { command: 'login' } } }, /an exec plugin.*pawl config connect a/],
   [{}, { user: { 'auth-provider': { name: 'oidc' } } }, /an auth-provider plugin/],
   [{}, { user: { tokenFile: 'token' } }, /a local file \(tokenFile\)/],
