@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { parse } from 'yaml'
 import { directKube } from '../../lib/kube/connect.ts'
 import { kinds } from '../../lib/kube/kinds.ts'
 import { findKubeAccess } from '../../lib/kube/kubeconfig.ts'
@@ -130,6 +131,31 @@ test('a kubeconfig is renewed when asked, near its end, and after its account is
   )
   expect(await renews()).toEqual([own])
   expect(await renews()).toEqual([])
+})
+
+test('a renewal keeps the context that the entry names, and all else in a merged file', async () => {
+  const [fleet, kubeconfig] = saved()
+  files.write('fleet.yaml', fleet.replace(/( +)kubeconfig: .*/, '$&\n$1context: mine'))
+  const renamed = parse(kubeconfig.replaceAll('prod-a', 'mine'))
+  files.write('prod-a.kubeconfig', renamed)
+  expect((await connect('--renew', '--json')).lines[0].saved).toEqual([own])
+  expect((await pawl('config', 'check', '--config', config)).code).toBe(0)
+
+  renamed.users.push({ name: 'another', user: { token: 'the-only-copy' } })
+  files.write('prod-a.kubeconfig', renamed)
+  const merged = read('prod-a.kubeconfig')
+  expect((await connect('--renew')).out).toContain('is yours to renew')
+  files.write('fleet.yaml', 'clusters:\n')
+  expect((await connect('--renew')).err).toContain('Rename that file')
+  expect(read('prod-a.kubeconfig')).toBe(merged)
+  files.write('fleet.yaml', fleet)
+  files.write('prod-a.kubeconfig', kubeconfig)
+})
+
+test('it says so when it replaces a token that senders may have', async () => {
+  rmSync(files.path('prod-a.token'))
+  expect((await connect()).out).toContain('prod-a.token was missing, so its token is new')
+  expect((await connect()).out).not.toContain('was missing')
 })
 
 test('it does not mix clusters up, and says when the kubeconfig is too weak', async () => {

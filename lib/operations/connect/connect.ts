@@ -11,6 +11,7 @@ import {
   readTokens,
   type SecretSources,
 } from '../../config/fleet-file.ts'
+import type { ClusterConfig } from '../../config/schema.ts'
 import type { Mode } from '../../engine/declaration.ts'
 import { parseInput } from '../../input/parse.ts'
 import type { Kube } from '../../kube/client.ts'
@@ -93,6 +94,11 @@ async function bringIntoLine(
   const tokenPath = join(dirname(path), `${name}.token`)
   const needsToken = tokens.at(-1) === ownToken && !existsSync(tokenPath)
   const newToken = needsToken ? randomBytes(32).toString('hex') : undefined
+  if (needsToken && listed?.tokens.length) {
+    notes.push(
+      `${tokenPath} was missing, so its token is new. Push it, and give it to each sender.`,
+    )
+  }
   const token = forwarder.length > 0 && (newToken ?? (await tokenToSend(planned, request, sources)))
 
   const wanted = [
@@ -103,7 +109,12 @@ async function bringIntoLine(
     ...forwarder,
   ]
   await applyManifests(kube, wanted)
-  const { access, text, note } = await credentialFor(slot, request, kube, admin)
+  const { access, text, note } = await credentialFor(
+    slot,
+    { ...request, context: listed?.context },
+    kube,
+    admin,
+  )
   if (access) await untilGranted(directKube(access), steps)
   const saved: string[] = []
   for (const [file, secret] of [
@@ -147,7 +158,7 @@ async function tokenToSend(
 /** `text` is given if the kubeconfig is new. */
 async function credentialFor(
   { reference, path, current }: Slot,
-  { name, renew, validFor }: ConnectRequest,
+  { name, context = name, renew, validFor }: ConnectRequest & Pick<ClusterConfig, 'context'>,
   kube: Kube,
   admin: KubeAccess,
 ): Promise<{ access?: KubeAccess; text?: string; note: string }> {
@@ -165,7 +176,7 @@ async function credentialFor(
       note: `The kubeconfig in ${reference} is yours to renew. For a new one, set it to file:${name}.kubeconfig and run this again.`,
     }
   }
-  const text = await issueKubeconfig(name, { kube, admin, seconds: validFor ?? YEAR_SECONDS })
+  const text = await issueKubeconfig(context, { kube, admin, seconds: validFor ?? YEAR_SECONDS })
   const access = parseKubeconfig([{ text, source: path }])
   return { access, text, note: await lifeOf(access) }
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { stringify } from 'yaml'
+import * as z from 'zod'
 import { FLEET_ACCOUNT } from '../../../infra/cluster/manifests.ts'
 import { serviceAccount } from '../../../infra/cluster/rbac.ts'
 import { InputError } from '../../base/errors.ts'
@@ -8,6 +9,8 @@ import { sameJson } from '../../base/json.ts'
 import { type FleetFile, readAccess, type SecretSources } from '../../config/fleet-file.ts'
 import { RECORD_NAMESPACE } from '../../engine/record.ts'
 import { hasStatus } from '../../http/errors.ts'
+import { readTextFile } from '../../input/text.ts'
+import { parseYaml } from '../../input/yaml.ts'
 import type { Kube } from '../../kube/client.ts'
 import { directKube } from '../../kube/connect.ts'
 import { kubeEndpoint } from '../../kube/endpoint.ts'
@@ -23,7 +26,7 @@ const SUBJECT = `system:serviceaccount:${RECORD_NAMESPACE}:${FLEET_ACCOUNT}`
 /** Where a cluster's kubeconfig is kept, and what is there now. */
 export interface Slot {
   reference: string
-  /** Absent for a variable or a parameter, which is the user's to set. */
+  /** Absent for a variable, a parameter or a file that holds more, which are the user's to set. */
   path: string | undefined
   current: KubeAccess | undefined
 }
@@ -32,6 +35,14 @@ const isFleetAccount = ({ user }: KubeAccess): boolean => claimsOf(user.token).s
 
 const serverOf = ({ cluster }: KubeAccess): string =>
   new URL(cluster.server).href.replace(/\/+$/, '')
+
+const lone = z.array(z.unknown()).length(1)
+const loneKubeconfig = z.object({ clusters: lone, users: lone, contexts: lone })
+
+/** A renewal replaces the whole file, which would lose whatever else was merged into it. */
+async function holdsNothingElse(path: string): Promise<boolean> {
+  return loneKubeconfig.safeParse(parseYaml(await readTextFile(path), path)).success
+}
 
 /** @throws InputError rather than overwrite someone's file, or mix two clusters up. */
 export async function findSlot(
@@ -63,16 +74,16 @@ export async function findSlot(
     return { reference: given, path: undefined, current: listed }
   }
   if (given && listed && isFleetAccount(listed)) {
-    return { reference: given, path: listed.source, current: listed }
+    const path = (await holdsNothingElse(listed.source)) ? listed.source : undefined
+    return { reference: given, path, current: listed }
   }
 
   const path = join(dirname(file.path), `${name}.kubeconfig`)
   const slot = { reference: `file:${name}.kubeconfig`, path }
   if (!existsSync(path)) return { ...slot, current: undefined }
   const current = await findKubeAccess({ kubeconfig: path }, {}).catch(() => undefined)
-  if (current && isFleetAccount(current) && serverOf(current) === serverOf(admin)) {
-    return { ...slot, current }
-  }
+  const isOurs = current && isFleetAccount(current) && serverOf(current) === serverOf(admin)
+  if (isOurs && (await holdsNothingElse(path))) return { ...slot, current }
   throw new InputError(
     `The fleet's kubeconfig belongs at ${path}, and another file is there. Rename that file.`,
   )
@@ -97,7 +108,7 @@ export async function isStillGood(
   )
 }
 
-/** A kubeconfig for the fleet's account. It needs no other file and no plugin. */
+/** A kubeconfig for the fleet's account. It needs no other file and no plugin. `name` is its context's. */
 export async function issueKubeconfig(
   name: string,
   { kube, admin, seconds }: { kube: Kube; admin: KubeAccess; seconds: number },
