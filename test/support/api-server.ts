@@ -15,7 +15,7 @@ export const upstreamCrdFolders = (process.env.PAWL_CRD_DIR ?? '').split(delimit
 /** A server with pawl's and the other projects' CRDs, for a test that cannot share one. Stop it after. */
 export async function startTestApiServer(): Promise<ApiServer> {
   const crds = upstreamCrdFolders.length > 0 ? await loadCrds(upstreamCrdFolders) : standInCrds()
-  const server = await startApiServer()
+  const server = await startApiServer({ gcPercent: 300 })
   try {
     await installCrds(server, [...crds, recordCrd])
     const admin = parseKubeconfig([{ text: server.kubeconfig, source: server.kubeconfigPath }])

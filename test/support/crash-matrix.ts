@@ -27,7 +27,7 @@ export interface Stage {
 /** Each life (`create`, `change`, `delete`) sets a fresh stage every time that it is called. */
 export type Lives = Record<string, () => Promise<Stage>>
 
-const FAULTS = ['killed before', 'killed after', 'reply lost to'] as const
+const FAULTS = ['killed before', 'reply lost to', 'killed after'] as const
 const MAX_RUNS = 120
 
 interface Plan {
@@ -35,34 +35,71 @@ interface Plan {
   at: number
 }
 
-/** Fails each effect of a clean run in each way, and expects the clean run's end state every time. */
+/** An effect as a play saw it. */
+interface Traced extends Effect {
+  process: Process
+  /** Whether another effect was under way at any moment of this one. */
+  overlaps: boolean
+}
+
+/** What carries out one run. */
+interface Process {
+  isDead: boolean
+  isRedelivered: boolean
+}
+
+/**
+ * Fails each effect of a clean run in each way, and expects the clean run's end state every time.
+ * Crash points that leave the very same world behind share one play, and each of them is counted.
+ */
 export function crashMatrix(stepName: string, lives: Lives): void {
   describe(`${stepName} survives a crash anywhere`, () => {
     it.each(Object.keys(lives))('%s', async (life) => {
       const clean = await play(lives[life])
       expect(clean.effects.map(({ kind }) => kind)).toContain('write')
-      for (const [at, effect] of clean.effects.entries()) {
-        for (const fault of FAULTS) {
-          const label = `${fault} #${at}, ${effect.kind}: ${effect.what}`
-          const crashed = await play(lives[life], { fault, at }).catch((cause) => {
-            throw new Error(`${label}: ${cause.message}`, { cause })
-          })
-          expect(crashed.effects.length, `${label} was never reached`).toBeGreaterThan(at)
-          expect(crashed.end, label).toEqual(clean.end)
-        }
+      let plays = 0
+
+      async function survive(fault: Plan['fault'], at: number) {
+        const label = `${fault} #${at}, ${clean.effects[at].kind}: ${clean.effects[at].what}`
+        const crashed = await play(lives[life], { fault, at }).catch((cause) => {
+          throw new Error(`${label}: ${cause.message}`, { cause })
+        })
+        plays++
+        expect(crashed.effects.length, `${label} was never reached`).toBeGreaterThan(at)
+        expect(crashed.end, label).toEqual(clean.end)
+        return crashed.effects
       }
-      const count = { step: stepName, life, crashPoints: clean.effects.length * FAULTS.length }
+
+      for (const at of clean.effects.keys()) {
+        if (!followsInTurn(clean.effects, at)) await survive('killed before', at)
+        const withLostReply = await survive('reply lost to', at)
+        if (!endsLikeKill(withLostReply, at)) await survive('killed after', at)
+      }
+      const crashPoints = clean.effects.length * FAULTS.length
+      const count = { step: stepName, life, crashPoints, plays }
       if (process.env.PAWL_CRASH_REPORT)
         appendFileSync(process.env.PAWL_CRASH_REPORT, `${JSON.stringify(count)}\n`)
     })
   })
 }
 
+/** If so, a kill before this effect is a kill after the last one: only reads lie between them. */
+function followsInTurn(effects: Traced[], at: number): boolean {
+  const [last, effect] = [effects[at - 1], effects[at]]
+  return last?.process === effect.process && !last.overlaps && !effect.overlaps
+}
+
+/** A run that throws at a lost reply, and does nothing more, might as well have been killed. */
+function endsLikeKill(effects: Traced[], at: number): boolean {
+  const { process } = effects[at]
+  return process.isRedelivered && effects[at + 1]?.process !== process
+}
+
 /** Delivers one hint, then whatever follows from it, as SQS would. No sweep helps. */
 async function play(setStage: () => Promise<Stage>, plan?: Plan) {
   const stage = await setStage()
   const { pawl, target } = stage
-  const effects: Effect[] = []
+  const effects: Traced[] = []
   const pending: { due: number; trigger: Trigger }[] = [
     { due: pawl.clock.now(), trigger: { kind: 'hint' } },
   ]
@@ -74,7 +111,7 @@ async function play(setStage: () => Promise<Stage>, plan?: Plan) {
       pawl.clock.advance(Math.max(due - pawl.clock.now(), 0) / 1000)
       await stage.tick?.()
 
-      const process = { isDead: false }
+      const process: Process = { isDead: false, isRedelivered: false }
       const alreadySent = pawl.sent.length
       const finished = await pawl
         .run(target, trigger, injector(effects, process, plan))
@@ -85,7 +122,8 @@ async function play(setStage: () => Promise<Stage>, plan?: Plan) {
           trigger: triggerOf(stepMessage.parse(body), 1),
         })
       }
-      if (process.isDead || !finished) {
+      process.isRedelivered = process.isDead || !finished
+      if (process.isRedelivered) {
         pending.push({ due: pawl.clock.now() + 5000, trigger: { kind: 'redelivery', retry: 0 } })
       }
     }
@@ -99,11 +137,17 @@ async function play(setStage: () => Promise<Stage>, plan?: Plan) {
 }
 
 /** Once killed, a process has no further effect, whatever its code goes on to try. */
-function injector(effects: Effect[], process: { isDead: boolean }, plan?: Plan): Intercept {
+function injector(effects: Traced[], process: Process, plan?: Plan): Intercept {
+  const underWay = new Set<Traced>()
   return async (effect, perform) => {
     if (process.isDead) throw new Error('killed')
-    const fault = effects.push(effect) - 1 === plan?.at ? plan.fault : undefined
-    if (!fault) return perform()
+    const traced = { ...effect, process, overlaps: underWay.size > 0 }
+    for (const other of underWay) other.overlaps = true
+    const fault = effects.push(traced) - 1 === plan?.at ? plan.fault : undefined
+    if (!fault) {
+      underWay.add(traced)
+      return perform().finally(() => underWay.delete(traced))
+    }
     if (fault !== 'killed before') await perform().catch(() => undefined)
     if (fault === 'reply lost to') throw new NetworkError('The reply was lost.', { sent: true })
     process.isDead = true

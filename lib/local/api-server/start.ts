@@ -11,7 +11,7 @@ import { NetworkError } from '../../http/errors.ts'
 import { type AdminAccess, adminRequest } from './admin.ts'
 import { type Binaries, type BinariesOptions, ensureBinaries } from './binaries.ts'
 import { apiServerFlags, etcdFlags, FILES, loopbackUrl, type Ports } from './flags.ts'
-import { openWorkspace, type Program, type Workspace } from './leash.ts'
+import { type Env, openWorkspace, type Program, type Workspace } from './leash.ts'
 
 const READY_WITHIN_SECONDS = 110
 const POLL_MS = 100
@@ -37,7 +37,10 @@ export interface ApiServer extends ApiServerAccess {
   stop(): Promise<void>
 }
 
-export type ApiServerOptions = Partial<BinariesOptions>
+export interface ApiServerOptions extends Partial<BinariesOptions> {
+  /** Go's `GOGC` for both programs. Above its default of 100, they take more memory and less CPU. */
+  gcPercent?: number
+}
 
 class PortTaken extends Error {}
 
@@ -46,13 +49,13 @@ class PortTaken extends Error {}
  * @throws InputError if the programs cannot be had; an Error that quotes the log if they fail.
  */
 export async function startApiServer(options: ApiServerOptions = {}): Promise<ApiServer> {
-  const { env = process.env, onProgress } = options
+  const { env = process.env, onProgress, gcPercent = 100 } = options
   const binaries = await ensureBinaries({ ...options, env })
   onProgress?.('Starting etcd and kube-apiserver')
   return retryIfPortTaken(async () => {
     const workspace = await openWorkspace(env.TMPDIR || tmpdir(), 'pawl-api-server-')
     try {
-      return await launch(binaries, workspace)
+      return await launch(binaries, workspace, { ...PROGRAM_ENV, GOGC: String(gcPercent) })
     } catch (error) {
       await workspace.close()
       throw error
@@ -60,15 +63,15 @@ export async function startApiServer(options: ApiServerOptions = {}): Promise<Ap
   })
 }
 
-async function launch(binaries: Binaries, workspace: Workspace): Promise<ApiServer> {
+async function launch(binaries: Binaries, workspace: Workspace, env: Env): Promise<ApiServer> {
   const adminToken = await writeCredentials(workspace.path)
   const ports = await freePorts()
   const url = loopbackUrl('https', ports.apiServer)
-  const etcd = workspace.run(binaries.etcd, etcdFlags(ports), PROGRAM_ENV)
+  const etcd = workspace.run(binaries.etcd, etcdFlags(ports), env)
   let apiServer: Program | undefined
   const runApiServer = async (): Promise<AdminAccess> => {
     await apiServer?.kill()
-    apiServer = workspace.run(binaries.apiServer, apiServerFlags(ports), PROGRAM_ENV)
+    apiServer = workspace.run(binaries.apiServer, apiServerFlags(ports), env)
     return untilReady(etcd, apiServer, () => probe(workspace.path, url, adminToken))
   }
 

@@ -1,6 +1,7 @@
 import { kinds } from '../../../lib/kube/kinds.ts'
 import { SEEDED } from '../../../lib/local/cloud/seeded.ts'
 import { crashMatrix } from '../../support/crash-matrix.ts'
+import { leanTick } from '../shared/delegation/lean-tick.ts'
 import { conditionsOf } from '../shared/delegation/stage.ts'
 import { given } from './stage.ts'
 
@@ -8,6 +9,7 @@ async function create() {
   const t = await given({ spec: { tags: ['fleet'] } })
   return {
     ...t,
+    tick: leanTick(t),
     secrets: [t.cloud.account.password],
     stop: () => t.cloud.stop(),
     async state() {
@@ -30,7 +32,7 @@ async function create() {
 
 async function settled(change) {
   const stage = await create()
-  await stage.settle()
+  await stage.pawl.settle(stage.target, stage.tick)
   await change(stage)
   return stage
 }

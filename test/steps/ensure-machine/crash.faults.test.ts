@@ -1,4 +1,5 @@
 import { crashMatrix } from '../../support/crash-matrix.ts'
+import { leanTick } from '../shared/delegation/lean-tick.ts'
 import { conditionsOf } from '../shared/delegation/stage.ts'
 import { givenControlPlane, startClusterDeletion, USER_DATA } from './stage.ts'
 
@@ -7,6 +8,7 @@ async function create() {
   const t = await givenControlPlane()
   return {
     ...t,
+    tick: leanTick(t),
     secrets: [USER_DATA, t.cloud.account.password],
     stop: () => t.cloud.stop(),
     async state() {
@@ -31,7 +33,7 @@ crashMatrix('ensure-machine', {
   create,
   async delete() {
     const stage = await create()
-    await stage.settle()
+    await stage.pawl.settle(stage.target, stage.tick)
     await startClusterDeletion(stage)
     await stage.deleteMachine()
     return stage
