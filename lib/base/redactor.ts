@@ -1,6 +1,8 @@
 /** Hiding anything shorter would shred ordinary words, and show the secret by its gaps. */
 const SHORTEST_SECRET = 6
 
+export const REDACTED = '[redacted]'
+
 /** Remembers the secrets that a run has read, and hides them in any text about to leave it. */
 export class Redactor {
   readonly #forms = new Set<string>()
@@ -19,7 +21,7 @@ export class Redactor {
     // Longest first, or a secret inside another would leave the rest of the longer one showing.
     const found = [...this.#forms].filter((form) => text.includes(form))
     found.sort((a, b) => b.length - a.length)
-    return found.reduce((clean, form) => clean.replaceAll(form, '[redacted]'), text)
+    return found.reduce((clean, form) => clean.replaceAll(form, REDACTED), text)
   }
 
   /** A copy of a JSON value with every string in it scrubbed. */

@@ -10,6 +10,8 @@ export interface Write {
   idempotent: boolean
   /** What is sent. It tells one write from another and shows in previews; it is never logged. */
   body?: unknown
+  /** The body is a JSON merge patch, so each list in it takes the place of the stored one. */
+  replacesLists?: true
 }
 
 /**

@@ -209,7 +209,8 @@ export class Kube extends KubeReader {
     const body = 'essence' in options ? options.essence : call.body
     // An object has one name, so even a repeated create cannot make two.
     const write = { verb: call.verb, resource: describe(call.kind, ref), idempotent: true, body }
-    return this.#gate.change(write, () => this.#send(call))
+    const lists = call.contentType === MERGE_PATCH && ({ replacesLists: true } as const)
+    return this.#gate.change({ ...write, ...lists }, () => this.#send(call))
   }
 
   #send(call: Call): Promise<unknown> {

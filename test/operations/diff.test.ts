@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest'
 import { diffOf } from '../../lib/cli/invoke/preview.ts'
+import { Kube } from '../../lib/kube/client.ts'
+import { kinds } from '../../lib/kube/kinds.ts'
 
 const deployment = (env: object[]) => ({ spec: { containers: [{ name: 'c', env }] } })
 
@@ -52,4 +54,31 @@ test('a URL that is replaced does not show its password', () => {
     '- env.HTTPS_PROXY.value: http://(hidden)@old.example:3128',
     '+ env.HTTPS_PROXY.value: http://new.example:3128',
   ])
+})
+
+test("a merge patch shows what it drops from a list, but not the server's defaults", async () => {
+  const url = { name: 'URL', value: 'x' }
+  const live = { name: 'c', terminationMessagePolicy: 'File', tty: true }
+  const env = [{ name: 'HTTPS_PROXY', value: 'http://proxy.example' }, url]
+  const current = { spec: { replicas: 1, containers: [{ ...live, env }] } }
+  const body = { spec: { containers: [{ name: 'c', args: null, env: [url] }] } }
+  const withhold = (write) => Promise.reject(write)
+  const write = await new Kube(undefined, { gate: { change: withhold, report: withhold } })
+    .mergePatch(kinds.deployment, { namespace: 'a', name: 'b' }, body)
+    .catch((withheld) => withheld)
+  expect(diffOf(write, current)).toEqual([
+    '- spec.containers.c.tty: true',
+    '- spec.containers.c.env.HTTPS_PROXY:',
+    '-   name: HTTPS_PROXY',
+    '-   value: http://proxy.example',
+  ])
+})
+
+test.each([
+  ['squid:MARK@old.example:3128', null, '(hidden)@old.example:3128'],
+  ['token=MARK', 'token=[redacted]', '(hidden)'],
+  ['ironic:4.19@sha256:ab', null, 'ironic:4.19@sha256:ab'],
+])('the old value %s shows no secret', (before, after, shown) => {
+  const write = { resource: 'Deployment a/b', body: { value: after } }
+  expect(diffOf(write, { value: before })[0]).toBe(`- value: ${shown}`)
 })

@@ -1,5 +1,6 @@
 import * as z from 'zod'
 import { isObject, type JsonObject, sameJson } from '../../base/json.ts'
+import type { Write } from '../../base/write.ts'
 
 /** One value that a write would change. `undefined` stands for its absence. */
 export interface Change {
@@ -15,15 +16,35 @@ const jsonPatch = z.array(
 /** They say which object is meant, or which version of it. */
 const ADDRESSING = /^(apiVersion|kind|metadata\/(name|namespace|uid|resourceVersion))$/
 
+/** What the API server puts back into a Pod's or a Service's lists when a write leaves it out. */
+const SERVER_DEFAULTS = new Map<string | undefined, unknown>([
+  ['terminationMessagePath', '/dev/termination-log'],
+  ['terminationMessagePolicy', 'File'],
+  ['imagePullPolicy', 'IfNotPresent'],
+  ['resources', {}],
+  ['protocol', 'TCP'],
+  ['defaultMode', 0o644],
+])
+
+/** What becomes of a member that the write does not mention. */
+type Unmentioned = 'stays' | 'stays outside lists' | 'goes'
+
 /** What a JSON patch, a merge patch or an apply would change in an object. */
-export function changesIn(current: unknown, body: unknown): Change[] {
+export function changesIn(
+  current: unknown,
+  { body, replacesLists }: Pick<Write, 'body' | 'replacesLists'>,
+): Change[] {
   const operations = jsonPatch.safeParse(body).data
   const changes = operations
     ? operations
         .filter(({ op }) => op !== 'test')
         .flatMap((each) => operationChanges(current, each))
-    : compare([], current, body, true)
-  return changes.filter(({ path }) => !ADDRESSING.test(path.join('/')))
+    : compare([], current, body, replacesLists ? 'stays outside lists' : 'stays')
+  return changes.filter((change) => !ADDRESSING.test(change.path.join('/')) && !isRestored(change))
+}
+
+function isRestored({ path, before, after }: Change): boolean {
+  return after === undefined && sameJson(before, SERVER_DEFAULTS.get(path.at(-1)))
 }
 
 function operationChanges(
@@ -40,18 +61,19 @@ function operationChanges(
       current,
     )
   const isInsertion = operation.op === 'add' && Array.isArray(at(path.slice(0, -1)))
-  return compare(path, isInsertion ? undefined : at(path), operation.value, false)
+  return compare(path, isInsertion ? undefined : at(path), operation.value, 'goes')
 }
 
-/** In a merge, what is not mentioned stays and `null` removes. */
-function compare(path: string[], before: unknown, after: unknown, isMerge: boolean): Change[] {
+/** The API server takes `null` for absent. */
+function compare(path: string[], before: unknown, after: unknown, outer: Unmentioned): Change[] {
+  const rest = outer === 'stays outside lists' && Array.isArray(after) ? 'goes' : outer
   const [left, right] = [byName(before) ?? before, byName(after) ?? after]
   if (isObject(left) && isObject(right)) {
-    const keys = new Set([...(isMerge ? [] : Object.keys(left)), ...Object.keys(right)])
-    return [...keys].flatMap((key) => compare([...path, key], left[key], right[key], isMerge))
+    const keys = new Set([...(rest === 'goes' ? Object.keys(left) : []), ...Object.keys(right)])
+    return [...keys].flatMap((key) => compare([...path, key], left[key], right[key], rest))
   }
-  const next = isMerge && after === null ? undefined : after
-  return sameJson(before, next) ? [] : [{ path, before, after: next }]
+  const next = after ?? undefined
+  return sameJson(before ?? undefined, next) ? [] : [{ path, before, after: next }]
 }
 
 /** Containers, variables and volumes are told apart by name, not by position. */

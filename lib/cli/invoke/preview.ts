@@ -1,18 +1,18 @@
 import { stringify } from 'yaml'
 import * as z from 'zod'
 import { isObject } from '../../base/json.ts'
+import { REDACTED } from '../../base/redactor.ts'
 import type { Write } from '../../base/write.ts'
 import type { Declaration } from '../../engine/declaration.ts'
 import { kinds } from '../../kube/kinds.ts'
-
 import type { KubeReader } from '../../kube/reader.ts'
 import { type Change, changesIn } from './diff.ts'
 
 const HIDDEN = '(hidden)'
 /** Where a Secret's values can be. kubectl keeps a copy of them in an annotation. */
 const SECRET_PART = /^(data|stringData|kubectl\.kubernetes\.io\/last-applied-configuration)$/
-/** A proxy's URL in a Deployment can hold one. The run's redactor knows only the new value. */
-const URL_CREDENTIALS = /(?<=:\/\/)[^\s/]+(?=@)/g
+/** A proxy's URL in a Deployment can hold one, with a scheme or without. The run's redactor knows only the new value. */
+const URL_CREDENTIALS = /(?<=:\/\/)[^\s/]+(?=@)|(?<![^\s"'=])[^\s"'=/:]+:[^\s/]+(?=@(?!sha\d+:))/g
 
 /** The write that would come next. Each line of the diff starts with `+` or `-`. */
 export interface Preview {
@@ -33,9 +33,10 @@ export async function previewOf(
 }
 
 export function diffOf(
-  { resource, body }: Pick<Write, 'resource' | 'body'>,
+  write: Pick<Write, 'resource' | 'body' | 'replacesLists'>,
   current: unknown,
 ): string[] {
+  const { resource, body } = write
   const isSecret = resource.startsWith(`${kinds.secret.kind} `)
   const lines = (sign: string, { path }: Change, value: unknown): string[] => {
     if (value === undefined) return []
@@ -55,11 +56,16 @@ export function diffOf(
       .map((line) => `${sign} ${line.replace(URL_CREDENTIALS, HIDDEN)}`)
   }
   const isNew = current === undefined && !Array.isArray(body)
-  const changes = isNew ? [{ path: [], before: undefined, after: body }] : changesIn(current, body)
+  const changes = isNew ? [{ path: [], before: undefined, after: body }] : changesIn(current, write)
   return changes.flatMap((change) => [
-    ...lines('-', change, change.before),
+    ...lines('-', change, oldValueOf(change)),
     ...lines('+', change, change.after),
   ])
+}
+
+/** Only what is sent has been scrubbed. Where that holds a secret, so may the value now. */
+function oldValueOf({ before, after }: Change): unknown {
+  return before !== undefined && JSON.stringify(after)?.includes(REDACTED) ? HIDDEN : before
 }
 
 function hide(value: unknown, isSecretPart: boolean): unknown {
