@@ -43,22 +43,23 @@ export async function runRelease(flags: ReleaseFlags, terminal: Terminal): Promi
   const kube = directKube(access, { fieldManager: CLI_MANAGER })
   const plan = await asAdministrator(access.source, planFrom(flags, kube, access.namespace))
   const marked = plan.items.filter(({ marks }) => marks.length > 0)
-  const printJson = (released: boolean): void => {
-    for (const item of flags.json ? plan.items : []) println(stdout, jsonOf(item, member, released))
+  const printJson = (items: readonly Item[], released: boolean): void => {
+    for (const item of flags.json ? items : []) println(stdout, jsonOf(item, member, released))
   }
 
   const say = flags.json ? stderr : stdout
   if (!flags.json || !(flags.yes || flags.dryRun)) {
     for (const item of plan.items) println(say, ...linesOf(item).map(inert))
   }
+  if (!flags.dryRun) refuseIfTakenBack(plan.items, member)
   if (marked.length === 0)
     println(say, "Nothing of pawl's is on it, so there is nothing to take off.")
-  if (marked.length === 0 || flags.dryRun) return printJson(false)
-  refuseIfTakenBack(marked, member)
+  if (marked.length === 0 || flags.dryRun) return printJson(plan.items, false)
   if (!member.steps) {
+    const modes = operationsOf(flags.step).isOptIn ? 'sole' : 'beside or sole'
     println(
       stderr,
-      `A fleet that still runs ${flags.step} here in sole mode would take these back.`,
+      `A fleet that still runs ${flags.step} here in ${modes} mode would take these back.`,
     )
   }
   const question = `${flags.orphan ? 'Orphan' : 'Release'} ${marked.length} in ${inert(member.name)}?`
@@ -70,8 +71,12 @@ export async function runRelease(flags: ReleaseFlags, terminal: Terminal): Promi
       stderr,
       `Waiting for a run on ${titleOf(subject)}, until ${new Date(until).toISOString()} at most.`,
     )
-  await asAdministrator(access.source, carryOut(kube, plan, { giveUpAt, onWait }))
-  printJson(true)
+  const done = await asAdministrator(access.source, carryOut(kube, plan, { giveUpAt, onWait }))
+  printJson(done, true)
+  for (const [index, item] of flags.json ? [] : done.entries()) {
+    const stays = item.stays.filter((thing) => !plan.items[index]?.stays.includes(thing))
+    if (stays.length > 0) println(stdout, ...linesOf({ ...item, marks: [], stays }).map(inert))
+  }
   const outcome = flags.orphan ? 'Orphaned. What stays is now yours to delete.' : 'Released.'
   if (!flags.json) println(stdout, outcome)
 }

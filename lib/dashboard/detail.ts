@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { systemClock } from '../base/clock.ts'
 import { untilAborted, withDeadline } from '../engine/deadline.ts'
-import { conditionList } from '../kube/conditions.ts'
+import { conditionsOf } from '../kube/conditions.ts'
 import { directKube } from '../kube/connect.ts'
 import type { Kind } from '../kube/kinds.ts'
 import type { KubeReader } from '../kube/reader.ts'
@@ -12,10 +12,6 @@ import { troubleOf } from '../operations/trouble.ts'
 import { declarations } from '../steps/index.ts'
 import { chainOf, knownLinks, type Link, statedLinks, targetKindOf } from './links.ts'
 import type { Detail } from './wire.ts'
-
-const withConditions = z.object({
-  status: z.object({ conditions: conditionList }).catch({ conditions: [] }),
-})
 
 /**
  * One object's conditions and relatives. It reads only kinds and namespaces that have rows, which
@@ -48,13 +44,13 @@ export async function readDetail(
     (await attempt((kube) => kube.list(each, { namespace }, statedLinks)))?.flat() ?? []
 
   const [object, ...stated] = await Promise.all([
-    attempt((kube) => kube.get(kind, subject, withConditions)),
+    attempt((kube) => kube.get(kind, subject, z.unknown())),
     ...[...new Set(near)].flatMap((namespace) =>
       kindsIn(namespace, rows).map((each) => linksIn(each, namespace)),
     ),
   ])
   return {
-    conditions: (object?.status.conditions ?? []).map(({ type, status, reason, message }) => ({
+    conditions: conditionsOf(object).map(({ type, status, reason, message }) => ({
       type,
       status,
       reason,

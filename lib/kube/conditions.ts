@@ -14,6 +14,13 @@ export const conditionList = z.array(condition).default(() => [])
 
 export type Condition = z.infer<typeof condition>
 
+const withConditions = z.object({ status: z.object({ conditions: conditionList }) })
+
+/** Of an object of any kind. Empty if they cannot be read. */
+export function conditionsOf(object: unknown): Condition[] {
+  return withConditions.safeParse(object).data?.status.conditions ?? []
+}
+
 export function findCondition(
   conditions: readonly Condition[] | undefined,
   type: string,

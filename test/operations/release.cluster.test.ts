@@ -33,16 +33,49 @@ async function place() {
       status: { ready: true, instanceID: `id-${name}` },
     })
   const release = (...args: string[]) => pawl('release', ...args, ...flags)
-  return { admin, namespace, files, flags, read, meta, server, release }
+  const machine = async (name: string) =>
+    admin.create(kinds.openStackMachine, {
+      metadata: { namespace, name, annotations: OPTED_IN, finalizers: [MACHINE_FINALIZER] },
+      spec: { flavor: await flavorNamed(admin, 'small'), image: { filter: { name: 'rhcos' } } },
+    })
+  /** Resolves to the record's name, and the way to end the hold. */
+  async function hold(step: string, name: string) {
+    const spec = { step, namespace, name }
+    const record = recordRef(spec)
+    const end = new Date(Date.now() + 3_600_000).toISOString()
+    const status = { hold: { run: 'r', until: end, dirty: false } }
+    await admin.create(kinds.reconciliation, { metadata: record, spec, status })
+    const letGo = () => admin.mergePatch(kinds.reconciliation, record, { status: { hold: null } })
+    return { record, letGo }
+  }
+  /** A release that waits for a run, which does `work` before it ends. */
+  async function releaseDuring(work: () => Promise<unknown>, step: string, ...args: string[]) {
+    const { letGo } = await hold(step, args[0])
+    const running = start(['release', step, ...args, '--yes', ...flags])
+    await until(() => running.result.err.includes('Waiting for a run'))
+    await work()
+    await letGo()
+    return running.ended
+  }
+  return {
+    admin,
+    namespace,
+    files,
+    flags,
+    read,
+    meta,
+    server,
+    machine,
+    release,
+    hold,
+    releaseDuring,
+  }
 }
 
 test('a machine and its server go back to CAPO together, with finalizers and status', async () => {
-  const { admin, namespace, meta, read, server, release } = await place()
-  const machine = await admin.create(kinds.openStackMachine, {
-    metadata: { namespace, name: 'm', annotations: OPTED_IN, finalizers: [MACHINE_FINALIZER] },
-    spec: { flavor: await flavorNamed(admin, 'small'), image: { filter: { name: 'rhcos' } } },
-  })
-  await server('m', 'pawl', { annotations: OPTED_IN, ownerReferences: [ownerReferenceTo(machine)] })
+  const { machine, meta, read, server, release } = await place()
+  const ownerReferences = [ownerReferenceTo(await machine('m'))]
+  await server('m', 'pawl', { annotations: OPTED_IN, ownerReferences })
   await server('other', 'pawl', { annotations: OPTED_IN })
 
   const asked = await release('ensure-server', 'm')
@@ -69,11 +102,12 @@ test("--orphan frees pawl's servers, one that is being deleted too, and never CA
   const { admin, meta, server, release } = await place()
   await server('ours', 'pawl')
   await server('theirs', 'manager', { annotations: { [CAPO_PAUSED]: 'true' } })
-  for (const going of await server('going', 'pawl'))
+  for (const going of await server('going', 'pawl', { annotations: { 'pawl.dev/subports': 'p1' } }))
     await admin.delete(kinds.openStackServer, going)
   const { lines } = await release('ensure-server', '--all', '--orphan', '--yes', '--json')
   expect(lines.flatMap(({ stays }) => stays)).toEqual([
     'instance going (id-going)',
+    'subport p1, unless it is deleted already',
     'instance ours (id-ours)',
   ])
   expect(await meta(kinds.openStackServer, 'going')).toBeUndefined()
@@ -85,15 +119,9 @@ test("--orphan frees pawl's servers, one that is being deleted too, and never CA
 })
 
 test('CAPO stays paused until the run that holds the server has ended', async () => {
-  const { admin, namespace, flags, meta, server, release } = await place()
+  const { admin, flags, hold, meta, server, release } = await place()
   await server('web', 'pawl', { annotations: OPTED_IN })
-  const spec = { step: 'ensure-server', namespace, name: 'web' }
-  const hold = { run: 'r', until: new Date(Date.now() + 3_600_000).toISOString(), dirty: false }
-  await admin.create(kinds.reconciliation, {
-    metadata: { ...recordRef(spec) },
-    spec,
-    status: { hold },
-  })
+  const { record, letGo } = await hold('ensure-server', 'web')
   const gaveUp = await release('ensure-server', 'web', '--yes', '--timeout', '1ms')
   expect([gaveUp.code, gaveUp.err]).toEqual([3, expect.stringContaining('A run holds')])
 
@@ -103,28 +131,65 @@ test('CAPO stays paused until the run that holds the server has ended', async ()
     ...OPTED_IN,
     'pawl.dev/paused': 'true',
   })
-  await admin.mergePatch(kinds.reconciliation, recordRef(spec), { status: { hold: null } })
+  await letGo()
   expect((await running.ended).code).toBe(0)
   expect((await meta(kinds.openStackServer, 'web'))?.annotations).toEqual({})
-  expect(await admin.get(kinds.reconciliation, recordRef(spec), kubeObject)).toBeUndefined()
+  expect(await admin.get(kinds.reconciliation, record, kubeObject)).toBeUndefined()
 })
 
-test('it refuses while fleet.yaml would take the object back', async () => {
-  const { namespace, files, server } = await place()
-  await server('web', 'pawl')
-  const cluster = { kubeconfig: 'file:admin', steps: { 'ensure-server': { mode: 'sole' } } }
-  const config = files.write('fleet.yaml', { clusters: { a: cluster } })
-  const { code, err } = await pawl(
-    'release',
-    'ensure-server',
-    `${namespace}/web`,
-    '--orphan',
-    '-y',
-    '--config',
-    config,
-  )
-  expect([code, err]).toEqual([2, expect.stringContaining('mode sole, and would take')])
+test('a machine stays put if its last run made a server that the plan lacks', async () => {
+  const { machine, meta, server, release, releaseDuring } = await place()
+  const ownerReferences = [ownerReferenceTo(await machine('m'))]
+  const makeServer = () => server('m', 'pawl', { annotations: OPTED_IN, ownerReferences })
+  const { code, err } = await releaseDuring(makeServer, 'ensure-machine', 'm')
+  expect([code, err]).toEqual([3, expect.stringMatching(/OpenStackServer .* newer than the plan/)])
+  expect((await meta(kinds.openStackMachine, 'm'))?.annotations).toMatchObject(OPTED_IN)
+  expect((await release('ensure-machine', 'm', '--yes')).code).toBe(0)
+  expect((await meta(kinds.openStackServer, 'm'))?.annotations).toEqual({})
 })
+
+test('--orphan lists what the last run made after the plan', async () => {
+  const { read, server, releaseDuring } = await place()
+  await server('web', 'pawl')
+  const boot = async () =>
+    as('pawl').updateStatus(kinds.openStackServer, await read(kinds.openStackServer, 'web'), {
+      instanceID: 'late',
+    })
+  const { out } = await releaseDuring(boot, 'ensure-server', 'web', '--orphan')
+  expect(out).toContain('stays: instance web (late)')
+})
+
+test('a successor of the same name keeps its own pause', async () => {
+  const { admin, meta, server, releaseDuring } = await place()
+  const [first] = await server('web', 'pawl', { annotations: OPTED_IN, finalizers: [] })
+  const annotations = { 'pawl.dev/paused': 'true' }
+  const replace = async () => {
+    await admin.delete(kinds.openStackServer, first)
+    await server('web', 'someone', { annotations })
+  }
+  expect((await releaseDuring(replace, 'ensure-server', 'web')).code).toBe(3)
+  expect((await meta(kinds.openStackServer, 'web'))?.annotations).toEqual(annotations)
+})
+
+test.each([[['--orphan']], [[]]])(
+  'it refuses while fleet.yaml would take it back: %j',
+  async (how) => {
+    const { namespace, files, server } = await place()
+    await server('web', 'pawl')
+    const cluster = { kubeconfig: 'file:admin', steps: { 'ensure-server': { mode: 'sole' } } }
+    const config = files.write('fleet.yaml', { clusters: { a: cluster } })
+    const { code, err } = await pawl(
+      'release',
+      'ensure-server',
+      `${namespace}/web`,
+      ...how,
+      '-y',
+      '--config',
+      config,
+    )
+    expect([code, err]).toEqual([2, expect.stringContaining('mode sole, and would take')])
+  },
+)
 
 test('an Image keeps its ID for ORC, and its Secret is freed with the last Image', async () => {
   const { admin, namespace, meta, read, release } = await place()
@@ -154,7 +219,10 @@ test('an Image keeps its ID for ORC, and its Secret is freed with the last Image
   await image('a')
   for (const going of await image('going')) await admin.delete(kinds.image, going)
 
-  expect((await release('import-image', 'a', '--yes')).out).toContain(`stays: Glance image ${id}`)
+  const { out } = await release('import-image', 'a', '--yes')
+  expect(out).toContain(`stays: Glance image ${id}`)
+  // ORC wakes when the condition goes, and must not lose the finalizer after that.
+  expect(out).toMatch(/remove finalizer .*\n {2}remove condition Progressing/)
   expect((await read(kinds.image, 'a'))?.status).toEqual({
     id,
     conditions: [condition('Available')],

@@ -3,11 +3,12 @@ import { ANNOTATIONS } from '../../engine/declaration.ts'
 import { liveHold, recordRef, recordSchema } from '../../engine/record.ts'
 import { hasStatus, unlessNotFound } from '../../http/errors.ts'
 import type { Kube } from '../../kube/client.ts'
+import { conditionsOf } from '../../kube/conditions.ts'
 import { unlessKindMissing } from '../../kube/errors.ts'
 import { formatRef, kinds } from '../../kube/kinds.ts'
-import { kubeObject, refOf } from '../../kube/objects.ts'
+import { type KubeObject, kubeObject, refOf } from '../../kube/objects.ts'
 import type { Release } from '../../steps/shared/operations.ts'
-import { conditionsOf, marksOn, type Plan, placeOf, type Subject } from './plan.ts'
+import { type Item, marksOn, type Plan, placeOf, planRelease, type Subject } from './plan.ts'
 
 const CONFLICT_ATTEMPTS = 10
 
@@ -20,19 +21,52 @@ export interface Waiting {
 /**
  * Pauses every object, waits until no run can still write to any, and only then takes the marks off.
  * The annotations go last and at once, so a release that was cut short is found again by the next.
+ * Resolves to the plan's items, with what the last runs added to what stays.
  */
 export async function carryOut(
   kube: Kube,
   { items, release }: Plan,
   waiting: Waiting,
-): Promise<void> {
+): Promise<Item[]> {
   const marked = items.filter(({ marks }) => marks.length > 0)
   for (const { declaration, target } of marked) {
+    if (!(await readAgain(kube, { declaration, target }))) continue
     const patch = { metadata: { annotations: { [ANNOTATIONS.paused]: 'true' } } }
     await unlessNotFound(kube.mergePatch(declaration.target.kind, refOf(target), patch))
   }
   for (const item of marked) await despiteConflicts(() => dropRecord(kube, item, waiting))
+  const latest = await planAgain(kube, marked, release)
   for (const item of marked) await despiteConflicts(() => unmark(kube, item, release))
+  return items.map((item) => ({ ...item, stays: latest.get(uidOf(item))?.stays ?? item.stays }))
+}
+
+const uidOf = ({ target }: Subject): string => target.metadata.uid
+
+/** Never a successor of the same name, which nobody has agreed to release. */
+async function readAgain(kube: Kube, subject: Subject): Promise<KubeObject | undefined> {
+  const now = await kube.get(subject.declaration.target.kind, refOf(subject.target), kubeObject)
+  return now?.metadata.uid === uidOf(subject) ? now : undefined
+}
+
+/** Runs went on after the plan was made. One may have made an instance, or a machine's server. */
+async function planAgain(
+  kube: Kube,
+  marked: readonly Subject[],
+  { orphan }: Release,
+): Promise<Map<string, Item>> {
+  const subjects: Subject[] = []
+  for (const { declaration, target: planned } of marked) {
+    const target = await kube.get(declaration.target.kind, refOf(planned), kubeObject)
+    if (target) subjects.push({ declaration, target })
+  }
+  const { items } = await planRelease(kube, subjects, orphan)
+  const agreed = new Set(marked.map(uidOf))
+  const { target } = items.find((item) => item.marks.length > 0 && !agreed.has(uidOf(item))) ?? {}
+  if (!target) return new Map(items.map((item) => [uidOf(item), item]))
+  throw new Error(
+    `${target.kind} ${formatRef(target.metadata)} is newer than the plan. ` +
+      "The plan's objects are paused and otherwise unchanged. Run this again.",
+  )
 }
 
 /** A run that read the object before the pause needs this record to take its hold, and now cannot. */
@@ -58,18 +92,14 @@ async function dropRecord(
   }
 }
 
-async function unmark(
-  kube: Kube,
-  { declaration, target: planned }: Subject,
-  release: Release,
-): Promise<void> {
+async function unmark(kube: Kube, planned: Subject, release: Release): Promise<void> {
+  const { declaration } = planned
   const { kind } = declaration.target
   // Read again, since the last run may have added to what the plan saw.
-  const target = await kube.get(kind, refOf(planned), kubeObject)
+  const target = await readAgain(kube, planned)
   if (!target) return
   const subject = { declaration, target }
-  const isSame = target.metadata.uid === planned.metadata.uid
-  const marks = isSame ? await marksOn(subject, release) : []
+  const marks = await marksOn(subject, release)
   for (const mark of marks.filter(({ type }) => type !== 'annotation')) {
     const place = placeOf(mark, subject)
     const object = await kube.get(place.kind, place.ref, kubeObject)

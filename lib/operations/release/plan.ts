@@ -1,6 +1,5 @@
-import * as z from 'zod'
 import type { Declaration } from '../../engine/declaration.ts'
-import { conditionList } from '../../kube/conditions.ts'
+import { conditionsOf } from '../../kube/conditions.ts'
 import { unlessKindMissing } from '../../kube/errors.ts'
 import type { Kind, ObjectRef } from '../../kube/kinds.ts'
 import { type KubeObject, kubeObject, refOf } from '../../kube/objects.ts'
@@ -25,12 +24,6 @@ export interface Item extends Subject {
 export interface Plan {
   items: Item[]
   release: Release
-}
-
-const withConditions = z.object({ status: z.object({ conditions: conditionList }) })
-
-export function conditionsOf(object: KubeObject): z.infer<typeof conditionList> {
-  return withConditions.safeParse(object).data?.status.conditions ?? []
 }
 
 export function placeOf(

@@ -8,6 +8,9 @@ import { type Mark, type Operations, writtenByPawl } from '../shared/operations.
 import { CLAIM_FINALIZER, claimRef, ROOT_DEVICE, volumeName } from './names.ts'
 import { targetSchema } from './objects.ts'
 
+/** A deletion notes here the subports that it detaches, and a release removes the note. */
+const SUBPORTS = 'pawl.dev/subports'
+
 const PARENT_STEPS = new Map([
   [kinds.openStackMachine.kind, 'ensure-machine'],
   [kinds.openStackCluster.kind, 'ensure-bastion'],
@@ -49,6 +52,7 @@ export const operations: Operations = {
       const id = resources?.ports?.[index]?.id
       return `port ${port.name}${id ? ` (${id})` : perhaps}${port.trunk ? ', with its trunk' : ''}`
     })
+    const subports = server.metadata.annotations[SUBPORTS]?.split(',').filter(Boolean) ?? []
     return [
       ...(instanceID
         ? [`instance ${name} (${instanceID})`]
@@ -56,6 +60,7 @@ export const operations: Operations = {
           ? [`instance ${name}${perhaps}`]
           : []),
       ...ports,
+      ...subports.map((id) => `subport ${id}, unless it is deleted already`),
       ...(resolved || instanceID ? devices : []).map(
         (device) => `volume ${volumeName(name, device)}${perhaps}`,
       ),

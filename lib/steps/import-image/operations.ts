@@ -69,7 +69,8 @@ export const operations: Operations = {
     // The Image would vanish with its finalizer, and ORC could not finish the deletion.
     if (image.metadata.deletionTimestamp && !release.orphan) return wakeOrc
     const onImage: Mark = { type: 'finalizer', name: IMAGE_FINALIZER }
-    return [...wakeOrc, ...(await secretMarks(image, release)), onImage]
+    // ORC is woken last, or the finalizers that it then counts as its own would be taken off.
+    return [...(await secretMarks(image, release)), onImage, ...wakeOrc]
   },
 
   async made(image) {
