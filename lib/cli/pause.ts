@@ -38,7 +38,7 @@ export async function runPause(flags: PauseFlags, terminal: Terminal): Promise<v
     : `${subject} ${changed ? 'is resumed. pawl looks at it at the next event or sweep.' : 'was not paused.'}`
   const json = { cluster: member.name, step, ...ref, paused, changed }
   println(terminal.stdout, flags.json ? JSON.stringify(json) : news)
-  if (!paused && member.steps?.[step]?.paused) {
+  if (!paused && (member.paused || member.steps?.[step]?.paused)) {
     println(terminal.stderr, `${step} itself is still paused in ${flags.config}.`)
   }
 }

@@ -21,6 +21,8 @@ export interface Member {
   steps?: Readonly<Record<string, StepSettings>> | undefined
   allowedHosts?: readonly string[] | undefined
   graceSeconds?: number | undefined
+  /** All its steps are. */
+  paused?: boolean | undefined
   /** Read on each call, so that one broken reference spoils only its own cluster. */
   access(): Promise<KubeAccess>
 }
@@ -37,13 +39,14 @@ export async function findMembers(choice: MemberChoice, sources: SecretSources):
   }
   const file = await readFleetFile(choice.config)
   return [...new Set(choice.cluster ?? Object.keys(file.config.clusters))].map((name) => {
-    const { steps, allowedHosts } = clusterConfig(file, name)
+    const { steps, allowedHosts, paused } = clusterConfig(file, name)
     const { graceSeconds } = file.config
     return {
       name,
       steps,
       allowedHosts,
       graceSeconds,
+      paused,
       access: () => readAccess(file, name, sources),
     }
   })

@@ -43,6 +43,25 @@ test('a preview shows the next write as a diff, with read access only', async ()
   expect(await engine.record(ref)).toBeUndefined()
 })
 
+test("invoke --config keeps to the fleet's mode, namespaces and steps", async () => {
+  const { fleet } = await site({ mode: 'observe' })
+  const invoke = (...args: string[]) => pawl('invoke', ...args, '--json', '--config', fleet())
+  expect((await invoke('clear-cpms-az', '--all')).lines).toMatchObject([{ reason: 'WouldWrite' }])
+  expect((await invoke('clear-cpms-az', 'other/cluster')).err).toContain('in namespace other')
+  expect((await invoke('ensure-image', '--all')).err).toContain('does not run ensure-image in a')
+})
+
+test('a cluster that fleet.yaml pauses is named by doctor and resume, and stops invoke', async () => {
+  const { files, admin, ref, target } = await site()
+  const steps = { 'clear-cpms-az': { namespaces: [ref.namespace] } }
+  const a = { kubeconfig: `file:${admin}`, paused: true, steps }
+  const run = (...args: string[]) =>
+    pawl(...args, '--json', '--config', files.write('paused.yaml', { clusters: { a } }))
+  expect((await run('doctor')).lines).toContainEqual(expect.objectContaining({ check: 'paused' }))
+  expect((await run('resume', 'clear-cpms-az', target)).err).toContain('still paused')
+  expect((await run('invoke', 'clear-cpms-az', target)).lines).toMatchObject([{ reason: 'Paused' }])
+})
+
 test('pause stops the step and resume lets it go on', async () => {
   const { engine, fleet, admin, ref, target } = await site()
   const pause = () => pawl('pause', 'clear-cpms-az', target, '--config', fleet(), '--json')

@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander'
 import { MODES } from '../../engine/declaration.ts'
 import { collect, examples, parseSeconds } from '../arguments.ts'
+import { withClusterFlags } from '../cluster-flags.ts'
 import type { Terminal } from '../terminal.ts'
 
 export function invoke(program: Command, terminal: Terminal): void {
-  program
-    .command('invoke')
+  withClusterFlags(program.command('invoke'))
     .description('run one step for one object, through the same engine as the fleet')
     .argument('<step>', 'such as clear-cpms-az')
     .argument('[target]', '[NAMESPACE/]NAME')
@@ -15,9 +15,7 @@ export function invoke(program: Command, terminal: Terminal): void {
     )
     .option('--all', 'every target in the cluster, or in the namespace given with -n')
     .option('-n, --namespace <namespace>', "for a bare NAME (default: the context's)")
-    .option('--kubeconfig <file>', 'default: KUBECONFIG, then ~/.kube/config')
-    .option('--context <name>', "default: the kubeconfig's current context")
-    .addOption(new Option('--mode <mode>', 'default: beside').choices(MODES))
+    .addOption(new Option('--mode <mode>', "default: the fleet's, or else beside").choices(MODES))
     .option('--param <key=value>', "one of the step's parameters; may be repeated", collect)
     .option('--dry-run', 'show what would be written next; needs only read access, and no CRD')
     .option('--follow', 'run again until the phase is not Progressing or Retrying')
@@ -31,7 +29,7 @@ export function invoke(program: Command, terminal: Terminal): void {
       new Option(
         '--demo',
         "run against a throwaway copy of the demo's cluster and cloud",
-      ).conflicts(['kubeconfig', 'context']),
+      ).conflicts(['config', 'cluster', 'kubeconfig', 'context']),
     )
     .addHelpText(
       'after',

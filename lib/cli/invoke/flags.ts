@@ -5,11 +5,11 @@ import { targetsInEventFile } from '../../ingress/event-file.ts'
 import { parseInput } from '../../input/parse.ts'
 import { decodeText, readTextFile } from '../../input/text.ts'
 import type { ObjectRef } from '../../kube/kinds.ts'
-import type { KubeconfigChoice } from '../../kube/kubeconfig.ts'
+import type { MemberChoice } from '../../operations/members.ts'
 import { checkNamespace, parseTarget } from '../target.ts'
 import type { Terminal } from '../terminal.ts'
 
-export interface InvokeFlags extends KubeconfigChoice {
+export interface InvokeFlags extends MemberChoice {
   step: string
   target?: string
   event?: string
@@ -43,7 +43,11 @@ export function settingsFrom(
     { ...base?.params, ...Object.fromEntries(given) },
     '--param',
   )
-  return { mode: flags.mode ?? base?.mode ?? 'beside', params: isObject(params) ? params : {} }
+  return {
+    ...base,
+    mode: flags.mode ?? base?.mode ?? 'beside',
+    params: isObject(params) ? params : {},
+  }
 }
 
 /**

@@ -1,10 +1,12 @@
 import { setMaxListeners } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { systemClock } from '../../base/clock.ts'
+import { InputError } from '../../base/errors.ts'
 import { createLogger } from '../../base/log.ts'
 import { toCluster } from '../../config/cluster.ts'
 import { timingSchema } from '../../config/schema.ts'
-import type { Declaration, StepSettings } from '../../engine/declaration.ts'
+import { secretSources } from '../../config/sources.ts'
+import { type Declaration, inScope, type StepSettings } from '../../engine/declaration.ts'
 import type { Cluster, Engine } from '../../engine/engine.ts'
 import { RELEASE_SECONDS } from '../../engine/limits.ts'
 import { isSettled, type Phase } from '../../engine/outcome.ts'
@@ -12,8 +14,9 @@ import { type RunRequest, runKey } from '../../engine/run.ts'
 import { targetPages } from '../../engine/targets.ts'
 import { kubeEndpoint } from '../../kube/endpoint.ts'
 import { formatRef, type ObjectRef } from '../../kube/kinds.ts'
-import { findKubeAccess, type KubeAccess } from '../../kube/kubeconfig.ts'
+import type { KubeAccess } from '../../kube/kubeconfig.ts'
 import { KubeReader } from '../../kube/reader.ts'
+import { findMember, type Member } from '../../operations/members.ts'
 import { loadStep } from '../../steps/load.ts'
 import { exitCodeOf, println, type Terminal, worstExitCode } from '../terminal.ts'
 import { type InvokeFlags, settingsFrom, targetsFrom } from './flags.ts'
@@ -25,7 +28,7 @@ const DEFAULT_TIMEOUT_SECONDS = 300
 const SHORTEST_RUN_SECONDS = 10
 const TARGETS_AT_ONCE = 10
 
-interface Place {
+interface Place extends Pick<Member, 'allowedHosts' | 'graceSeconds'> {
   access: KubeAccess
   settings?: StepSettings | undefined
   stop?(): Promise<void>
@@ -44,10 +47,11 @@ export async function runInvoke(flags: InvokeFlags, terminal: Terminal): Promise
     const settings = settingsFrom(flags, declaration, place.settings)
     const steps = { [declaration.name]: settings }
     const cluster = toCluster({
-      ...timingSchema.parse({}),
+      ...timingSchema.parse({ graceSeconds: place.graceSeconds }),
       name: 'local',
       access: place.access,
       steps,
+      allowedHosts: place.allowedHosts && [...place.allowedHosts],
       allowLoopback: true,
     })
     const cancel = terminal.interrupted()
@@ -60,14 +64,23 @@ export async function runInvoke(flags: InvokeFlags, terminal: Terminal): Promise
       random: Math.random,
       cancel,
     }
-    const targets = await expand(named(place.access.namespace), declaration, cluster, cancel)
+    const refs = named(place.access.namespace)
+    const stray = flags.config && refs.find((ref) => !inScope(declaration, settings, ref))
+    if (stray) {
+      throw new InputError(
+        `${flags.config} does not run ${declaration.name} in namespace ${stray.namespace}. Add it there, or use --kubeconfig.`,
+      )
+    }
+    const targets = await expand(refs, declaration, cluster, cancel)
     if (targets.length === 0)
       println(terminal.stderr, `No ${declaration.target.kind.kind} was found.`)
 
     const print = flags.json ? jsonOutput(terminal) : textOutput(terminal)
     const giveUpAt =
       Date.now() +
-      1000 * (flags.timeout ?? Math.max(DEFAULT_TIMEOUT_SECONDS, declaration.timeoutSeconds))
+      1000 *
+        (flags.timeout ??
+          Math.max(DEFAULT_TIMEOUT_SECONDS, settings.timeoutSeconds ?? declaration.timeoutSeconds))
     const codes: number[] = []
     const queue = targets.values()
     const lane = async (): Promise<void> => {
@@ -87,10 +100,22 @@ export async function runInvoke(flags: InvokeFlags, terminal: Terminal): Promise
 }
 
 async function placeOf(flags: InvokeFlags, { env, stderr }: Terminal): Promise<Place> {
-  if (!flags.demo) return { access: await findKubeAccess(flags, env) }
+  if (!flags.demo) return placeIn(await findMember(flags, secretSources(env)), flags)
   const { startBackdrop } = await import('../../local/demo/backdrop.ts')
   const onProgress = (text: string): void => (flags.json ? undefined : println(stderr, `${text}…`))
   return startBackdrop(flags.step, { env, onProgress })
+}
+
+async function placeIn(member: Member, { step, config }: InvokeFlags): Promise<Place> {
+  const { name, steps, paused, allowedHosts, graceSeconds } = member
+  const own = steps?.[step]
+  if (steps && !own) {
+    throw new InputError(
+      `${config} does not run ${step} in ${name}. Add it there, or use --kubeconfig.`,
+    )
+  }
+  const settings = own && { ...own, paused: paused || own.paused }
+  return { access: await member.access(), settings, allowedHosts, graceSeconds }
 }
 
 async function expand(
@@ -100,9 +125,10 @@ async function expand(
   signal: AbortSignal,
 ): Promise<ObjectRef[]> {
   const kube = new KubeReader(cluster.connect(signal))
+  const settings = cluster.steps[declaration.name] ?? {}
   const all = refs.filter(({ name }) => name !== '')
   for (const { namespace } of refs.filter(({ name }) => name === '')) {
-    for await (const page of targetPages(kube, declaration, {}, namespace)) all.push(...page)
+    for await (const page of targetPages(kube, declaration, settings, namespace)) all.push(...page)
   }
   return [
     ...new Map(

@@ -112,7 +112,7 @@ async function examineStep(patient: StepPatient, logins: Logins): Promise<Findin
     crds,
     await checkRights(patient).catch((error) => failure('rights', error, member)),
   ]
-  if (settings.paused) {
+  if (settings.paused || member.paused) {
     const fix = 'Remove `paused: true` when it should run.'
     findings.push({ check: 'paused', result: 'warn', detail: 'It is paused in fleet.yaml.', fix })
   }
