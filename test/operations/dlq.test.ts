@@ -44,6 +44,7 @@ test('list gives the key and the cause, quotes no body, and takes nothing', asyn
   const { out } = await dlq('list')
   expect(out).toContain('not a JSON object')
   expect(out).not.toContain('MARK')
+  expect((await dlq('list', '--cluster', 'b')).err).toContain('see the other 3')
   const byPrefix = ['--queue-prefix', `pawl-${stage}`, '--sqs-endpoint', sqs.endpoint]
   expect((await pawl('dlq', 'list', '--json', ...byPrefix)).lines).toHaveLength(3)
 })

@@ -32,11 +32,11 @@ export async function runDlq(flags: DlqFlags, terminal: Terminal): Promise<void>
   }
   const queues = await findQueues(flags, terminal.env)
   try {
-    const { cases, unseen } = await receive(queues, flags, terminal.interrupted())
+    const { cases, others, unseen } = await receive(queues, flags, terminal.interrupted())
     const unknown = ids.find((id) => !cases.some((each) => each.id === id))
     if (unknown)
       throw new InputError(`No dead letter has the ID ${unknown}. See \`pawl dlq list\`.`)
-    if (cases.length === 0 && unseen === 0) println(terminal.stderr, 'There are no dead letters.')
+    if (cases.length === 0 && unseen === 0) println(terminal.stderr, noneMessage(others))
     let isDone = true
     if (action === 'list') print(cases, flags, terminal)
     else isDone = await settle(cases, flags, terminal)
@@ -52,11 +52,17 @@ export async function runDlq(flags: DlqFlags, terminal: Terminal): Promise<void>
   }
 }
 
+function noneMessage(others: number): string {
+  return others === 0
+    ? 'There are no dead letters.'
+    : `No dead letter names that cluster. Leave out --cluster to see the other ${others}.`
+}
+
 async function receive(
   queues: readonly FoundQueue[],
   { ids, cluster: clusters }: DlqFlags,
   signal: AbortSignal,
-): Promise<{ cases: Case[]; unseen: number }> {
+): Promise<{ cases: Case[]; others: number; unseen: number }> {
   let unseen = 0
   const lists = queues.map(async (queue) => {
     const received = await queue.letters.receive(MOST_LETTERS, signal)
@@ -67,13 +73,12 @@ async function receive(
       ...postMortem(queue.part, letter.body, queue.intakeOf),
     }))
   })
-  const cases = (await Promise.all(lists))
-    .flat()
-    .filter(
-      ({ id, cluster = '' }) =>
-        (ids.length === 0 || ids.includes(id)) && (clusters?.includes(cluster) ?? true),
-    )
-  return { cases, unseen }
+  const all = (await Promise.all(lists)).flat()
+  const cases = all.filter(
+    ({ id, cluster = '' }) =>
+      (ids.length === 0 || ids.includes(id)) && (clusters?.includes(cluster) ?? true),
+  )
+  return { cases, others: all.length - cases.length, unseen }
 }
 
 /** Resolves to whether every letter was dealt with. */
