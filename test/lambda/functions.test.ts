@@ -1,6 +1,10 @@
 import { afterAll, afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
 import { ensureQueue } from '../../lib/aws/queues.ts'
+import { systemClock } from '../../lib/base/clock.ts'
+import { silentLogger } from '../../lib/base/log.ts'
 import { MAX_RECEIVES } from '../../lib/engine/limits.ts'
+import { fleetOf } from '../../lib/lambda/configuration.ts'
+import { readEnvironment } from '../../lib/lambda/environment.ts'
 import { stepFunction } from '../../lib/lambda/step-function.ts'
 import { webhookFunction } from '../../lib/lambda/webhook-function.ts'
 import { fromUrlResponse, toUrlEvent } from '../../lib/local/fleet/bundled.ts'
@@ -53,6 +57,15 @@ function batch(queue: string, bodies: unknown[], receives = 1) {
   }))
   return { Records }
 }
+
+it("a deployed function's steps may not call loopback", async () => {
+  const engine = { clock: systemClock, log: silentLogger }
+  const cluster = await fleetOf(
+    { environment: readEnvironment(process.env), engine },
+    STEP,
+  ).cluster('a')
+  expect(cluster.destinations.allowLoopback).toBe(false)
+})
 
 describe('the webhook', () => {
   function running() {

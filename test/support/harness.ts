@@ -128,8 +128,12 @@ export async function harness(step: Step, options: HarnessOptions = {}) {
     const status = (await read(declaration.target.kind, ref))?.status
     const all = JSON.stringify([logs, sent, await record(ref), status, await events(ref.namespace)])
     for (const mark of [...marks, ...endpoint.secrets]) {
-      expect(all).not.toContain(mark)
-      expect(all).not.toContain(Buffer.from(mark).toString('base64'))
+      expect(all).not.toContain(JSON.stringify(mark).slice(1, -1))
+      // Inside a longer text, such as a clouds.yaml, it can start at any of three offsets.
+      for (const offset of [0, 1, 2]) {
+        const encoded = Buffer.from(mark).subarray(offset).toString('base64')
+        expect(all).not.toContain(encoded.replace(/.?=+$/, ''))
+      }
     }
   }
 
