@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import * as esbuild from 'esbuild'
 import { messageOf } from '../lib/base/errors.ts'
-import { lean } from './lean.ts'
+import { KUBECONFIG_FILE, KUBECONFIG_MODULE, lean, leanFunction, plainSsmErrors } from './lean.ts'
 import { slimForwarder } from './slim-forwarder.ts'
 
 const THIS_FILE = fileURLToPath(import.meta.url)
@@ -18,19 +18,27 @@ const SHEBANG = '#!/usr/bin/env node\n'
 const PARTS = ['functions', 'cli', 'forwarder', 'dashboard'] as const
 export type Part = (typeof PARTS)[number]
 
+/** Bundled CommonJS code calls `require` for Node's own modules. */
+const REQUIRE =
+  "import{createRequire as pawlCreateRequire}from'node:module';const require=pawlCreateRequire(import.meta.url);"
+/** Or zod compiles each schema at its first use, which is a tenth of a cold start. */
+const JITLESS_ZOD = 'globalThis.__zod_globalConfig??={jitless:true};'
+
 const SELF_CONTAINED: esbuild.BuildOptions = {
   minify: true,
   // The AWS SDK's ES modules can be tree-shaken; its CommonJS build cannot.
   mainFields: ['module', 'main'],
-  // Bundled CommonJS code calls `require` for Node's own modules.
-  banner: {
-    js: "import{createRequire as pawlCreateRequire}from'node:module';const require=pawlCreateRequire(import.meta.url);",
-  },
+  banner: { js: REQUIRE },
   plugins: [lean],
 }
 
 const PART_OPTIONS: Record<Part, esbuild.BuildOptions> = {
-  functions: SELF_CONTAINED,
+  functions: {
+    ...SELF_CONTAINED,
+    banner: { js: REQUIRE + JITLESS_ZOD },
+    external: [`./${KUBECONFIG_FILE}`],
+    plugins: [lean, leanFunction, plainSsmErrors],
+  },
   // Chunks lie beside the entry, so that `import.meta.url` gives all the code the same folder.
   cli: { packages: 'external', splitting: true, chunkNames: 'cli/[name]-[hash]' },
   forwarder: { ...SELF_CONTAINED, plugins: [lean, slimForwarder] },
@@ -139,7 +147,34 @@ async function buildPart(part: Part, root: string): Promise<BuildResult> {
       isEntry: path.replace(/\.\w+$/, '') in entryPoints,
     }
   })
+  if (part === 'functions') bundles.push(...(await kubeconfigFiles(bundles, root)))
   return { bundles, metafiles: { [part]: metafile } }
+}
+
+/** Few kubeconfigs need client-node, so it lies beside a function's entry, unread until one does. */
+async function kubeconfigFiles(functions: readonly Bundle[], root: string): Promise<Bundle[]> {
+  const users = functions.filter(({ text }) => text.includes(KUBECONFIG_FILE))
+  if (users.length === 0) return []
+  const { outputFiles, metafile } = await esbuild.build({
+    ...SELF_CONTAINED,
+    entryPoints: [KUBECONFIG_MODULE],
+    absWorkingDir: root,
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    banner: {},
+    metafile: true,
+    write: false,
+  })
+  const text = outputFiles.map((file) => file.text).join('')
+  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs))
+  return users.map(({ path }) => ({
+    path: join(dirname(path), KUBECONFIG_FILE),
+    text,
+    inputs,
+    isEntry: false,
+  }))
 }
 
 async function writeAtomically(outdir: string, { path, text }: Bundle): Promise<void> {

@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises'
+import { builtinModules } from 'node:module'
 import type { Plugin } from 'esbuild'
 
 /** What a bundle gets in place of a module that costs more at import than it is worth. */
@@ -6,8 +8,13 @@ interface Substitute {
   specifier: RegExp
   /** Limits the substitute to importers whose path matches. */
   importer?: RegExp
-  source: string
+  /** Is given the name in the `import`. */
+  source: string | ((name: string) => string)
 }
+
+export const KUBECONFIG_MODULE = '@kubernetes/client-node/dist/config.js'
+/** That module, bundled apart. */
+export const KUBECONFIG_FILE = 'kubeconfig.cjs'
 
 const IN_CLIENT_NODE = /@kubernetes[\\/]client-node[\\/]dist[\\/]/
 const IN_KUBECONFIG = /@kubernetes[\\/]client-node[\\/]dist[\\/]config\.js$/
@@ -45,26 +52,69 @@ const SUBSTITUTES: Substitute[] = [
   seldomUsed('js-yaml', IN_KUBECONFIG, 'load'),
   // node-fetch's URL polyfill is large, and loads punycode, whose deprecation Lambda logs as an error.
   { specifier: /^whatwg-url$/, source: 'exports.URL = URL' },
-  // An ES import reads every export, and reading `http.WebSocket` makes Node load all of undici.
-  { specifier: /^(node:)?http$/, source: "module.exports = process.getBuiltinModule('http')" },
+  {
+    // An ES import reads every export, and many load more: `http.WebSocket` loads all of undici.
+    specifier: new RegExp(`^(node:)?(${builtinModules.join('|')})$`),
+    source: (name) => `module.exports = process.getBuiltinModule('${name}')`,
+  },
 ]
+
+const FUNCTION_SUBSTITUTES: Substitute[] = [
+  {
+    specifier: new RegExp(`^${KUBECONFIG_MODULE}$`),
+    source: deferred(`./${KUBECONFIG_FILE}`, 'KubeConfig'),
+  },
+  // The same parser as ES modules, of which only what is used is kept.
+  { specifier: /^yaml$/, source: "export * from './node_modules/yaml/browser/index.js'" },
+  {
+    // Lambda hands a function its role in the environment, so the SDK's other sources are never asked.
+    specifier: /^@aws-sdk\/credential-provider-node$/,
+    source: "export { fromEnv as defaultProvider } from '@aws-sdk/credential-provider-env'",
+  },
+]
+
+function substituting(name: string, substitutes: readonly Substitute[]): Plugin {
+  return {
+    name,
+    setup(build) {
+      const resolveDir = build.initialOptions.absWorkingDir ?? process.cwd()
+      for (const [index, { specifier, importer, source }] of substitutes.entries()) {
+        const namespace = `${name}-${index}`
+        build.onResolve({ filter: specifier, namespace: 'file' }, (request) =>
+          (importer?.test(request.importer) ?? true)
+            ? { path: request.path.replace(/^node:/, ''), namespace }
+            : undefined,
+        )
+        build.onLoad({ filter: /./, namespace }, ({ path }) => ({
+          contents: typeof source === 'string' ? source : source(path),
+          resolveDir,
+        }))
+      }
+    },
+  }
+}
 
 /**
  * Cuts a bundle's size and cold start. It leans on the layout of the pinned client-node, so
  * test/scripts/build.test.ts runs what it produces.
  */
-export const lean: Plugin = {
-  name: 'lean',
+export const lean = substituting('lean', SUBSTITUTES)
+
+/** The same, for the functions alone. */
+export const leanFunction = substituting('lean-function', FUNCTION_SUBSTITUTES)
+
+/**
+ * SSM's client defines a class for each of its errors at import. Without one, an error still has its
+ * name, message and status, which is all that a function and the SDK's retries go by.
+ */
+export const plainSsmErrors: Plugin = {
+  name: 'plain-ssm-errors',
   setup(build) {
-    const resolveDir = build.initialOptions.absWorkingDir ?? process.cwd()
-    for (const [index, { specifier, importer, source }] of SUBSTITUTES.entries()) {
-      const namespace = `lean-${index}`
-      build.onResolve({ filter: specifier, namespace: 'file' }, (request) =>
-        (importer?.test(request.importer) ?? true)
-          ? { path: request.path.replace(/^node:/, ''), namespace }
-          : undefined,
-      )
-      build.onLoad({ filter: /./, namespace }, () => ({ contents: source, resolveDir }))
-    }
+    build.onLoad(
+      { filter: /client-ssm[\\/]dist-es[\\/]schemas[\\/]schemas_0\.js$/ },
+      async ({ path }) => ({
+        contents: (await readFile(path, 'utf8')).replace(/^n0_registry\.registerError\(.*$/gm, ''),
+      }),
+    )
   },
 }

@@ -61,14 +61,27 @@ describe('imports', () => {
 })
 
 describe('bundles', async () => {
-  const { bundles } = await build({ write: false })
-  const functions = bundles.filter(({ path }) => path.includes('functions/'))
+  const { bundles, metafiles } = await build({ write: false })
+  const functions = bundles.filter(({ path, isEntry }) => isEntry && path.includes('functions/'))
   const nameOf = ({ path }) => /functions\/([^/]+)/.exec(path)?.[1]
 
   it('exist for each step, the webhook and the sweep', () => {
     expect(functions.map(nameOf)).toEqual(
       expect.arrayContaining([...stepNames, 'webhook', 'sweep']),
     )
+  })
+
+  it('stay small, since all of an entry is parsed at each cold start', () => {
+    const kilobytes = functions.map(({ path, text }) => [path, Math.ceil(text.length / 1000)])
+    expect(kilobytes.filter(([, size]) => size > 640)).toEqual([])
+    const seldomUsed = /client-node|credential-provider-(?!env)|client-ssm.*models.errors/
+    const inputs = functions.flatMap(({ path }) =>
+      Object.entries(metafiles.functions.outputs[`dist/${path}`].inputs),
+    )
+    const kept = inputs.filter(([, { bytesInOutput }]) => bytesInOutput > 0).map(([file]) => file)
+    expect(
+      kept.filter((file) => file.startsWith('node_modules/') && seldomUsed.test(file)),
+    ).toEqual([])
   })
 
   it('hold nothing of local/ or cli/', () => {

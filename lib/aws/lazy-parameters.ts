@@ -1,14 +1,16 @@
-import type { SSMClient } from '@aws-sdk/client-ssm'
+import type { ReadParameters } from './parameter.ts'
 
-/** Resolves to the values of those parameters that exist, by name. */
-export type ReadParameters = (names: readonly string[]) => Promise<Map<string, string>>
+export type { ReadParameters }
 
-/** Reads SSM. The client is costly to load, so that waits for the first read. */
+/**
+ * For commands, which seldom read SSM: the SDK is loaded at the first read. A function must not
+ * import this, since a bundle keeps all of a module that is loaded on demand.
+ */
 export function lazyParameters(region?: string): ReadParameters {
-  let client: SSMClient | undefined
+  let read: ReadParameters | undefined
   return async (names) => {
-    const { readParameters, ssmClient } = await import('./parameter.ts')
-    client ??= ssmClient({ region })
-    return readParameters(client, names)
+    const { parameterReader } = await import('./parameter.ts')
+    read ??= parameterReader(region)
+    return read(names)
   }
 }

@@ -11,6 +11,18 @@ export function ssmClient(config: SSMClientConfig = {}): SSMClient {
   return new SSMClient({ requestHandler: { connectionTimeout: 3000 }, ...config })
 }
 
+/** Resolves to the values of those parameters that exist, by name. */
+export type ReadParameters = (names: readonly string[]) => Promise<Map<string, string>>
+
+/** Its client is made at the first read. */
+export function parameterReader(region?: string): ReadParameters {
+  let client: SSMClient | undefined
+  return (names) => {
+    client ??= ssmClient({ region })
+    return readParameters(client, names)
+  }
+}
+
 /** The decrypted values of those parameters that exist, by name. */
 export async function readParameters(
   client: SSMClient,

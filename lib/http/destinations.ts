@@ -21,7 +21,8 @@ function blockList(...subnets: string[]): BlockList {
   return list
 }
 
-const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIP(address) === 6 ? 'ipv6' : 'ipv4')
+// Not `isIP`, whose pattern for IPv6 takes milliseconds of a cold start to compile.
+const familyOf = (address: string): 'ipv4' | 'ipv6' => (address.includes(':') ? 'ipv6' : 'ipv4')
 
 // The unspecified addresses reach this machine too. A BlockList also matches IPv4-mapped forms.
 const LOOPBACK = blockList('127.0.0.0/8', '0.0.0.0/8', '::1/128', '::/128')

@@ -1,8 +1,7 @@
-import { lazyParameters } from '../aws/lazy-parameters.ts'
+import { parameterReader } from '../aws/parameter.ts'
 import { InputError } from '../base/errors.ts'
 import { cached } from '../config/cached.ts'
 import type { Directory } from '../config/directory.ts'
-import { secretSources } from '../config/sources.ts'
 import { type SsmOptions, ssmFleet, ssmSenders } from '../config/ssm/directory.ts'
 import type { Fleet } from '../engine/engine.ts'
 import type { Senders } from '../ingress/senders.ts'
@@ -22,12 +21,17 @@ export function sendersOf(runtime: Runtime): Senders {
 
 function fromSsm({ environment: { PAWL_STAGE: stage }, engine }: Runtime): SsmOptions {
   if (!stage) throw new InputError("The function's environment: set PAWL_STAGE or PAWL_CONFIG.")
-  return { stage, read: lazyParameters(), clock: engine.clock, log: engine.log }
+  return { stage, read: parameterReader(), clock: engine.clock, log: engine.log }
 }
 
 /** Read once. A deployed function never loads this code, which brings a YAML parser with it. */
 function fromFile(path: string, { environment, engine }: Runtime): Directory {
-  const options = { ...secretSources(process.env), allowLoopback: environment.PAWL_ALLOW_LOOPBACK }
+  const read = parameterReader()
+  const options = {
+    env: process.env,
+    readParameter: async (name: string) => (await read([name])).get(name),
+    allowLoopback: environment.PAWL_ALLOW_LOOPBACK,
+  }
   const load = cached<Directory>(
     async () => (await import('../config/directory.ts')).openFileDirectory(path, options),
     engine,
