@@ -1,0 +1,81 @@
+import { afterAll, expect, it } from 'vitest'
+import { silentLogger } from '../../lib/base/log.ts'
+import { openFileDirectory } from '../../lib/config/directory.ts'
+import { runKey } from '../../lib/engine/run.ts'
+import { kinds } from '../../lib/kube/kinds.ts'
+import { kubeObject, refOf } from '../../lib/kube/objects.ts'
+import { scenesFor } from '../../lib/local/demo/cast.ts'
+import { WEB } from '../../lib/local/demo/scenes/ensure-server.ts'
+import { DEMO_CLUSTER, setStage, standInsOf } from '../../lib/local/demo/stage.ts'
+import { startWorld } from '../../lib/local/demo/world.ts'
+import { loadStep } from '../../lib/steps/load.ts'
+
+/** Calls to Kubernetes, and to the cloud and the registry. If one falls, lower it here. */
+const CALLS = {
+  'clear-cpms-az': { create: [12, 0], settled: [3, 0] },
+  'ensure-bastion': { create: [31, 5], settled: [6, 4] },
+  'ensure-image': { create: [21, 3], settled: [6, 1] },
+  'ensure-image-customization': { create: [47, 0], settled: [18, 0] },
+  'ensure-machine': { create: [32, 0], settled: [7, 0] },
+  'ensure-server': { create: [23, 9], settled: [4, 1] },
+  'generate-cpms': { create: [10, 0], settled: [5, 0] },
+  'grant-cvo-metrics': { create: [31, 0], settled: [9, 0] },
+  'import-image': { create: [12, 5], settled: [3, 0] },
+}
+const DISCOVERY = /^\/apis\/[^/]+\/[^/]+$/
+
+const world = await startWorld()
+afterAll(() => world.stop())
+
+// Each step is looked at in turn, and nothing runs meanwhile, so the counts are always the same.
+it("takes each of the demo's targets to Available, and looks at it again, in these calls", async () => {
+  const scenes = scenesFor()
+  const quiet = scenes.map((scene) => ({ ...scene, standIns: [] }))
+  const { configPath } = await setStage(world, { scenes: quiet, log: silentLogger })
+  const directory = await openFileDirectory(configPath, { env: {}, allowLoopback: true })
+  const cluster = await directory.cluster(DEMO_CLUSTER)
+  let kubeCalls = 0
+  function connect(signal) {
+    const { id, send } = cluster.connect(signal)
+    const counted = (request) => {
+      if (!DISCOVERY.test(request.path)) kubeCalls++
+      return send(request)
+    }
+    return { id, send: counted }
+  }
+  const totals = () => [kubeCalls, world.cloud.requests.length + world.registry.requests.length]
+  const engine = { clock: Date, log: silentLogger, random: Math.random, queue: { send() {} } }
+
+  async function run(step, target) {
+    const request = {
+      step: await loadStep(step),
+      cluster: { ...cluster, connect },
+      settings: cluster.steps[step],
+      key: { cluster: DEMO_CLUSTER, step, ...target },
+      trigger: { kind: 'manual' },
+    }
+    return (await runKey(request, engine)).outcome.phase
+  }
+  const calls = Object.fromEntries(
+    scenes.map(({ step }) => [step, { create: [0, 0], settled: [0, 0] }]),
+  )
+  async function look({ step, targets: [target] }, life) {
+    const before = totals()
+    const phase = await run(step, target)
+    calls[step][life] = totals().map((total, n) => calls[step][life][n] + total - before[n])
+    return phase === 'Available'
+  }
+
+  const unfinished = new Set(scenes)
+  for (let round = 0; round < 20 && unfinished.size > 0; round++) {
+    for (const standIn of standInsOf(scenes)) await standIn.tick(world.kube)
+    for (const scene of unfinished) if (await look(scene, 'create')) unfinished.delete(scene)
+    // The servers of machines and bastions, which those steps wait for.
+    for (const { metadata } of await world.kube.list(kinds.openStackServer, {}, kubeObject)) {
+      if (metadata.name !== WEB.name) await run('ensure-server', refOf({ metadata }))
+    }
+  }
+  expect([...unfinished]).toEqual([])
+  for (const scene of scenes) expect(await look(scene, 'settled')).toBe(true)
+  expect(calls).toEqual(CALLS)
+}, 180_000)

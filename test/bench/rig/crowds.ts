@@ -1,0 +1,46 @@
+import { recordRef } from '../../../lib/engine/record.ts'
+import { openStackServer } from '../../../lib/local/demo/scenes/ensure-server.ts'
+import type { Bench } from '../row.ts'
+import { eachOf, numbered } from '../sampling.ts'
+import { RECORDS } from './bare-kube.ts'
+import { clusterWithCloud, NAMESPACE as namespace } from './lab.ts'
+import { stageFor, startPawl } from './pawl.ts'
+import { serversIn } from './servers.ts'
+
+const step = 'ensure-server'
+
+/**
+ * A cluster of servers that have not opted in, and so are settled as `Skipped`. pawl writes the
+ * first one's record, and the rest get copies, which takes a fraction of the time.
+ */
+async function crowd(bench: Bench, count: number) {
+  const cluster = await clusterWithCloud(bench)
+  const stage = await stageFor(cluster, step, 'beside')
+  const pawl = await startPawl(bench, stage)
+  const create = (name: string) =>
+    cluster.call('POST', serversIn(namespace), openStackServer({ namespace, name }))
+  const recordName = (name: string) => recordRef({ step, namespace, name }).name
+
+  const [first, ...others] = numbered(count, 'server')
+  await pawl.post([await create(first)])
+  await pawl.idle()
+  const { metadata, spec, status, ...type } = await cluster.call(
+    'GET',
+    `${RECORDS}/${recordName(first)}`,
+  )
+  await eachOf(others, 16, async (name) => {
+    const { uid } = (await create(name)).metadata
+    await cluster.call('POST', RECORDS, {
+      ...type,
+      metadata: { name: recordName(name), labels: metadata.labels },
+      spec: { ...spec, name, target: `${namespace}/${name}` },
+      status: { ...status, target: { ...status.target, uid } },
+    })
+  })
+  return { cluster, stage, pawl, count, label: count.toLocaleString('en') }
+}
+
+export async function crowds(bench: Bench) {
+  const count = bench.scaled(1000)
+  return { small: await crowd(bench, count), large: await crowd(bench, count * 10) }
+}

@@ -1,0 +1,49 @@
+import { DEFAULT_BATCH_SIZE } from '../../../lib/engine/limits.ts'
+import { BATCHES_AT_ONCE } from '../../../lib/local/fleet/fleet.ts'
+import { startCluster } from '../rig/bare-kube.ts'
+import { stageFor, startPawl } from '../rig/pawl.ts'
+import { controlPlanes, isRepaired, pathOf, REPAIR, SETS } from '../rig/sets.ts'
+import type { Row } from '../row.ts'
+import { eachOf, interleave, secondsFor } from '../sampling.ts'
+
+const AT_ONCE = BATCHES_AT_ONCE * DEFAULT_BATCH_SIZE
+const SET = { apiVersion: 'machine.openshift.io/v1', kind: 'ControlPlaneMachineSet' }
+
+export const row: Row = {
+  name: 'drift',
+  async measure(bench) {
+    const cluster = await startCluster(bench)
+    const { refs, drift, report, forgetRepairs } = await controlPlanes(cluster, bench.scaled(1000))
+    const pawl = await startPawl(bench, await stageFor(cluster, 'clear-cpms-az', 'beside'))
+    const hintAll = () => pawl.post(refs.map((ref) => ({ ...SET, ...ref })))
+    await hintAll()
+    await pawl.idle()
+
+    const watch = await cluster.watch(SETS)
+    async function timeRepair(repair) {
+      await eachOf(refs, AT_ONCE, drift)
+      return secondsFor(() => Promise.all([watch.until(isRepaired, refs.length), repair()]))
+    }
+    const getAndPatch = async (ref) =>
+      isRepaired(await cluster.call('GET', pathOf(ref))) ||
+      cluster.call('PATCH', pathOf(ref), REPAIR)
+    const samples = await interleave(bench.runs, {
+      script: () => timeRepair(() => eachOf(refs, AT_ONCE, getAndPatch)),
+      async pawl() {
+        const seconds = await timeRepair(hintAll)
+        await eachOf((await cluster.call('GET', SETS)).items, AT_ONCE, report)
+        await pawl.idle()
+        await forgetRepairs()
+        return seconds
+      },
+    })
+    const measure = {
+      title: `${refs.length.toLocaleString('en')} drifted objects, all repaired`,
+      unit: 's',
+      pawl: samples.pawl,
+      baseline: { is: `get and patch, also ${AT_ONCE} at a time`, values: samples.script },
+      mostRatio: 6,
+    }
+    return { measures: [measure] }
+  },
+}
