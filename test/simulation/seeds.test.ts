@@ -14,7 +14,7 @@ it.each([1, 251, 501, 751])(
 // Each of these fails once its rule is taken out of lib/engine. A change to the simulation's
 // moves gives seeds new meanings: take each rule out again then, and note the seed that objects.
 it.each([
-  ['1: the record is read before the target', 209],
+  ['1: the record is read before the target', 234],
   ['2: the hold is swapped against the record as first read', 3],
   ['3: a hint marks a held record dirty', 19],
   ['3: a redelivery always runs', 110],
@@ -22,6 +22,6 @@ it.each([
   ['4: only the current timer runs', 10],
   ['5: a settled run that wrote is confirmed', 23],
   ['6: a create in doubt keeps the hold', 25],
-  ['6: a hold outlasts the time limit by the grace', 225],
-  ['7: the sweep leaves a held record alone', 274],
+  ['6: a hold outlasts the time limit by the grace', 495],
+  ['7: the sweep leaves a held record alone', 16],
 ])('rule %s (seed %i)', (_rule, seed) => simulate(seed))

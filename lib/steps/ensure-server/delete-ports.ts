@@ -3,13 +3,11 @@ import type { Port, Trunk } from '../../openstack/neutron.ts'
 import { isGone } from './find-instance.ts'
 import { claimsOnPorts, findPorts, type PortSlot } from './find-ports.ts'
 import type { Job } from './job.ts'
+import { SUBPORTS } from './names.ts'
 import { isMarkedForOthers, isRecordedByRival, label, whose } from './ownership.ts'
 import { hasExtension } from './ports.ts'
 import { findNetwork } from './resolve-ports.ts'
 import { together } from './together.ts'
-
-/** Once detached, a subport is tied to the server by nothing else. */
-const SUBPORTS = 'pawl.dev/subports'
 
 interface Sorted {
   own: Port[]

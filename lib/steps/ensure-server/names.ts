@@ -5,6 +5,9 @@ export const CLAIM_SUFFIX = '-floating-ip-address'
 export const CLAIM_FINALIZER = 'openstackmachine.infrastructure.cluster.x-k8s.io/ip-claim'
 export const ROOT_DEVICE = 'root'
 
+/** pawl's own annotation. Once detached, a subport is tied to the server by nothing else. */
+export const SUBPORTS = 'pawl.dev/subports'
+
 export function claimRef({ namespace, name }: ObjectRef): ObjectRef {
   return { namespace, name: name + CLAIM_SUFFIX }
 }

@@ -5,11 +5,8 @@ import { SERVER_FINALIZER } from '../shared/capo/labels.ts'
 import { capoOperations, isPawls, unpauseCapo } from '../shared/capo/operations.ts'
 import { serverSchema } from '../shared/capo/server.ts'
 import { type Mark, type Operations, writtenByPawl } from '../shared/operations.ts'
-import { CLAIM_FINALIZER, claimRef, ROOT_DEVICE, volumeName } from './names.ts'
+import { CLAIM_FINALIZER, claimRef, ROOT_DEVICE, SUBPORTS, volumeName } from './names.ts'
 import { targetSchema } from './objects.ts'
-
-/** A deletion notes here the subports that it detaches, and a release removes the note. */
-const SUBPORTS = 'pawl.dev/subports'
 
 const PARENT_STEPS = new Map([
   [kinds.openStackMachine.kind, 'ensure-machine'],
