@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { dirname, resolve } from 'node:path'
-import { vi } from 'vitest'
+import { setTimeout as sleep } from 'node:timers/promises'
 import * as z from 'zod'
 import { systemClock } from '../../lib/base/clock.ts'
 import { InputError } from '../../lib/base/errors.ts'
@@ -247,7 +247,12 @@ export async function removeAll(
       if (left.length > 0)
         throw new Error(`Delete these ${name} by hand: ${left.map(({ id }) => id).join(', ')}`)
     }
-    await vi.waitFor(sweep, { timeout, interval }).catch((error) => failures.push(error))
+    const giveUp = Date.now() + timeout
+    const retry = () =>
+      sweep().catch((error) =>
+        Date.now() < giveUp ? sleep(interval).then(retry) : failures.push(error),
+      )
+    await retry()
   }
   if (failures.length > 0) throw new AggregateError(failures, `Resources named ${prefix} are left.`)
 }
