@@ -34,14 +34,22 @@ export async function startCluster({ defer }: Bench) {
 
   /** Changes to a collection, from now on. */
   async function watch(path: string, query = {}) {
-    const { metadata } = await call('GET', `${path}?limit=1`)
-    const { resourceVersion } = metadata
-    const search = new URLSearchParams({ ...query, watch: 'true', resourceVersion })
-    const response = await open('GET', `${path}?${search}`)
+    let { resourceVersion } = (await call('GET', `${path}?limit=1`)).metadata
     const changes = new EventEmitter()
-    createInterface({ input: response })
-      .on('line', (line) => changes.emit('change', JSON.parse(line)))
-      .on('error', () => {})
+    async function follow() {
+      const search = new URLSearchParams({ ...query, watch: 'true', resourceVersion })
+      const response = await open('GET', `${path}?${search}`)
+      createInterface({ input: response })
+        .on('line', (line) => {
+          const change = JSON.parse(line)
+          resourceVersion = change.object.metadata.resourceVersion
+          changes.emit('change', change)
+        })
+        .on('error', () => {})
+      // The API server ends a watch that falls behind.
+      response.on('end', () => resourceVersion && follow())
+    }
+    await follow()
     return {
       onChange: (listener) => changes.on('change', listener),
       /** Call it before the cause. Resolves once `count` different objects have matched. */
