@@ -54,11 +54,13 @@ export async function controlPlanes(cluster: Cluster, count: number, names = ['c
     refs,
     report,
     drift: async (ref) => report(await cluster.call('PATCH', pathOf(ref), ZONE_PATCH)),
-    /** Or the sixth run's repair would be refused as `Contested`. */
+    /** Or the sixth run's repair would be refused as `Contested`, and a stopped run's hold awaited. */
     forgetRepairs: () =>
       eachOf(refs, AT_ONCE, (ref) => {
         const { name } = recordRef({ step: 'clear-cpms-az', ...ref })
-        return cluster.call('PATCH', `${RECORDS}/${name}`, { status: { repeats: null } })
+        return cluster.call('PATCH', `${RECORDS}/${name}`, {
+          status: { repeats: null, hold: null },
+        })
       }),
   }
 }

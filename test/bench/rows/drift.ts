@@ -1,5 +1,6 @@
 import { DEFAULT_BATCH_SIZE } from '../../../lib/engine/limits.ts'
 import { BATCHES_AT_ONCE } from '../../../lib/local/fleet/fleet.ts'
+import { withCleanUp } from '../clean-up.ts'
 import { startCluster } from '../rig/bare-kube.ts'
 import { stageFor, startPawl } from '../rig/pawl.ts'
 import { controlPlanes, isRepaired, pathOf, REPAIR, SETS } from '../rig/sets.ts'
@@ -13,11 +14,14 @@ export const row: Row = {
   name: 'drift',
   async measure(bench) {
     const cluster = await startCluster(bench)
-    const { refs, drift, report, forgetRepairs } = await controlPlanes(cluster, bench.scaled(1000))
-    const pawl = await startPawl(bench, await stageFor(cluster, 'clear-cpms-az', 'beside'))
-    const hintAll = () => pawl.post(refs.map((ref) => ({ ...SET, ...ref })))
-    await hintAll()
-    await pawl.idle()
+    const { refs, drift, forgetRepairs } = await controlPlanes(cluster, bench.scaled(1000))
+    const stage = await stageFor(cluster, 'clear-cpms-az', 'beside')
+    const hints = refs.map((ref) => ({ ...SET, ...ref }))
+    await withCleanUp(bench, async (scope) => {
+      const pawl = await startPawl(scope, stage)
+      await pawl.post(hints)
+      await pawl.idle()
+    })
 
     const watch = await cluster.watch(SETS)
     async function timeRepair(repair) {
@@ -29,13 +33,13 @@ export const row: Row = {
       cluster.call('PATCH', pathOf(ref), REPAIR)
     const samples = await interleave(bench.runs, {
       script: () => timeRepair(() => eachOf(refs, AT_ONCE, getAndPatch)),
-      async pawl() {
-        const seconds = await timeRepair(hintAll)
-        await eachOf((await cluster.call('GET', SETS)).items, AT_ONCE, report)
-        await pawl.idle()
-        await forgetRepairs()
-        return seconds
-      },
+      // A new fleet each time, whose timers end with it.
+      pawl: () =>
+        withCleanUp(bench, async (scope) => {
+          await forgetRepairs()
+          const pawl = await startPawl(scope, stage)
+          return timeRepair(() => pawl.post(hints))
+        }),
     })
     const measure = {
       title: `${refs.length.toLocaleString('en')} drifted objects, all repaired`,
