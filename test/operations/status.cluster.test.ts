@@ -24,7 +24,7 @@ test.each([
   const { fleet, admin, ref } = await recorded({ phase })
   for (const flags of [
     ['--config', fleet()],
-    ['--kubeconfig', admin, '-n', ref.namespace],
+    ['--kubeconfig', admin, '-n', ref.namespace, '--step', 'clear-cpms-az'],
   ]) {
     const result = await pawl('status', '--json', ...flags)
     expect([result.code, result.lines]).toMatchObject([code, [{ ...ref, phase }]])

@@ -126,6 +126,7 @@ export const edits: Record<string, Move> = {
         : world.random.pick(['lacking', 'broken'])
     world.note(`the supply of ${name} becomes ${supply}`)
     world.supplies.set(name, supply)
+    world.unseen.add(name)
     return hint(world, name)
   },
 }

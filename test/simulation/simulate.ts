@@ -16,7 +16,7 @@ import { seededRandom } from './random.ts'
 import { Violation, World } from './world.ts'
 
 const WEATHERS = ['calm', 'faulty', 'faulty', 'faulty', 'lossy', 'lossy'] as const
-/** With no fault, a hint has its effect well before the shortest Blocked timer. */
+/** With no fault, a hint leads to a run well before the shortest Blocked timer. */
 const PROMPT_MS = 20_000
 const TRACE_LINES = 60
 const MAX_QUIET_MOVES = 3000
@@ -55,7 +55,7 @@ export async function simulate(seed: number): Promise<void> {
     await make(edits.changeSupply)
     await play(random.below(12))
     await quiet(world, make, PROMPT_MS)
-    for (const name of names) expectPhase(world, name)
+    world.expect(world.unseen.size === 0, 'no lost wake-up: a run follows each hint promptly')
   }
 
   world.note('the edits and faults stop')

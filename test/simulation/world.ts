@@ -61,6 +61,8 @@ export class World {
   readonly api = new MemoryApi()
   readonly machines = new Set<Machine>()
   readonly supplies = new Map<string, Supply>()
+  /** Widgets whose supply changed, and that no run has looked at since. */
+  readonly unseen = new Set<string>()
   readonly processes: Process[]
   readonly trace: string[] = []
   messages: Message[] = []
@@ -249,11 +251,14 @@ export class World {
     const owned = (owner: string) => [...this.machines].filter((machine) => machine.owner === owner)
     return {
       look: (owner) =>
-        this.#call(process, 'read', 'look at the cloud', () => ({
-          supply: this.supplies.get(owner) ?? 'fine',
-          machines: owned(owner),
-          now: this.now,
-        })),
+        this.#call(process, 'read', 'look at the cloud', () => {
+          this.unseen.delete(owner)
+          return {
+            supply: this.supplies.get(owner) ?? 'fine',
+            machines: owned(owner),
+            now: this.now,
+          }
+        }),
       create: (owner, size) =>
         this.#write(process, owner, 'create', 'create machine', () => {
           this.expect(owned(owner).length === 0, 'no duplicate machine')
