@@ -54,7 +54,9 @@ export class Glance {
 
   /** Glance would read a name up to its first colon as an operator, and it can ignore case. */
   async matching({ name, visibility, tags }: ImageFilter): Promise<GlanceImage[]> {
-    const listed = await this.list({ name: name ? `eq:${name}` : undefined, visibility, tag: tags })
+    const query = { name: name ? `eq:${name}` : undefined, visibility, tag: tags }
+    const options = { query, mayShare: true }
+    const listed = await this.#service.list(['images'], 'images', glanceImage, options)
     return listed.filter((found) => !name || found.name === name)
   }
 

@@ -4,10 +4,12 @@ import type { ClientContext } from '../http/client-context.ts'
 import type { Credentials } from './credentials.ts'
 import { LoginRefused } from './errors.ts'
 import { type Login, logIn } from './keystone.ts'
+import { UnderWay } from './under-way.ts'
 
 // These outlive a run, so that a warm function logs in once for each token's life.
 const logins = new LRUCache<string, Login>({ max: 500 })
-const underWay = new Map<string, Promise<Login>>()
+// Repeating a refused login could lock the account.
+const underWay = new UnderWay<Login>((error) => error instanceof LoginRefused)
 
 const keyOf = (credentials: Credentials): string => digest(credentials, 64)
 
@@ -31,26 +33,14 @@ export function forgetLogin(credentials: Credentials, stale: Login): void {
   if (logins.peek(key) === stale) logins.delete(key)
 }
 
-async function joinOrLogIn(
+function joinOrLogIn(
   key: string,
   credentials: Credentials,
   context: ClientContext,
 ): Promise<Login> {
-  const shared = underWay.get(key)
-  try {
-    if (shared) return await shared
-  } catch (error) {
-    // A refusal holds for everyone, and repeating it could lock the account. Any other failure
-    // may be the other run's own: its deadline, or its cluster's allowed hosts.
-    if (error instanceof LoginRefused) throw error
-  }
-  const own = logIn(credentials, context)
-  underWay.set(key, own)
-  try {
-    const login = await own
+  return underWay.joinOrStart(key, async () => {
+    const login = await logIn(credentials, context)
     logins.set(key, login)
     return login
-  } finally {
-    if (underWay.get(key) === own) underWay.delete(key)
-  }
+  })
 }

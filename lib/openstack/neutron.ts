@@ -72,15 +72,18 @@ export class Neutron {
   }
 
   networks(query: Query): Promise<{ id: string }[]> {
-    return this.#service.list(['networks'], 'networks', identified, { query })
+    return this.#service.list(['networks'], 'networks', identified, { query, mayShare: true })
   }
 
   subnets(query: Query): Promise<Subnet[]> {
-    return this.#service.list(['subnets'], 'subnets', subnet, { query })
+    return this.#service.list(['subnets'], 'subnets', subnet, { query, mayShare: true })
   }
 
   securityGroups(query: Query): Promise<{ id: string }[]> {
-    return this.#service.list(['security-groups'], 'security_groups', identified, { query })
+    return this.#service.list(['security-groups'], 'security_groups', identified, {
+      query,
+      mayShare: true,
+    })
   }
 
   async router(id: string): Promise<Router | undefined> {

@@ -36,6 +36,10 @@ export interface NewInstance {
 }
 
 const base = { microversion: BASE_MICROVERSION } as const
+const lookup = { ...base, mayShare: true } as const
+
+/** Nova takes a name as a regular expression, and may ignore its case. */
+const exactly = (name: string): string => `^${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`
 
 /** Nova, over `session.compute`. */
 export class Nova {
@@ -51,20 +55,25 @@ export class Nova {
     return (await unlessNotFound(reply))?.server
   }
 
-  /** Nova takes the name as a regular expression, and may ignore its case. */
   async instancesNamed(name: string): Promise<Instance[]> {
-    const query = { name: `^${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$` }
-    const options = { ...base, query }
+    const options = { ...base, query: { name: exactly(name) } }
     const found = await this.#service.list(['servers', 'detail'], 'servers', instance, options)
     return found.filter((each) => each.name === name)
   }
 
+  /** The IDs of those in BUILD. Unlike any view with details, it costs Nova no call to Neutron. */
+  async buildsNamed(name: string): Promise<string[]> {
+    const options = { ...base, query: { name: exactly(name), status: 'BUILD' } }
+    const found = await this.#service.list(['servers'], 'servers', named, options)
+    return found.filter((each) => each.name === name).map(({ id }) => id)
+  }
+
   flavors(): Promise<z.infer<typeof named>[]> {
-    return this.#service.list(['flavors', 'detail'], 'flavors', named, base)
+    return this.#service.list(['flavors', 'detail'], 'flavors', named, lookup)
   }
 
   serverGroups(): Promise<z.infer<typeof named>[]> {
-    return this.#service.list(['os-server-groups'], 'server_groups', named, base)
+    return this.#service.list(['os-server-groups'], 'server_groups', named, lookup)
   }
 
   /** Resolves to the new instance's ID. */

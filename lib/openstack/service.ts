@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http'
 import type { Readable } from 'node:stream'
 import type * as z from 'zod'
-import { tryJson } from '../base/json.ts'
+import { digest, tryJson } from '../base/json.ts'
 import type { Write } from '../base/write.ts'
 import type { ClientContext } from '../http/client-context.ts'
 import type { HttpResponse } from '../http/response.ts'
@@ -19,12 +19,15 @@ import { currentLogin, forgetLogin } from './logins.ts'
 import type { Microversion } from './microversion.ts'
 import { allPages } from './pagination.ts'
 import { isSuccess, parseReply, readRefusal } from './replies.ts'
+import { UnderWay } from './under-way.ts'
 import { type Path, type Query, urlOf } from './urls.ts'
 
 /** A create that is given up on may still land, so a write is waited for longer than a read. */
 const WRITE_SILENCE_MS = 60_000
 /** Glance is silent while it moves the last bytes to its store. */
 const UPLOAD_SILENCE_MS = 300_000
+
+const lookups = new UnderWay<unknown>()
 
 export interface RequestOptions {
   query?: Query | undefined
@@ -33,6 +36,14 @@ export interface RequestOptions {
   /** Lower-case names, such as `if-match`, or `content-type` for a Glance patch. */
   headers?: OutgoingHttpHeaders | undefined
   silenceMs?: number | undefined
+}
+
+export interface ListOptions extends RequestOptions {
+  /**
+   * Takes the answer to the same request that another run has under way. That can be a moment old,
+   * so it is for resolving names, and never for the look before a create or a delete.
+   */
+  mayShare?: boolean
 }
 
 /** What the gate is told. Unless `body` is given, it is shown the request's, scrubbed. */
@@ -83,9 +94,13 @@ export class Service {
   }
 
   /** The items under `key`, from every page. */
-  list<T>(path: Path, key: string, item: z.ZodType<T>, options: RequestOptions = {}): Promise<T[]> {
-    const fetchPage = (paging: Query): Promise<unknown> =>
-      this.#send(this.#call('GET', path, { ...options, query: { ...options.query, ...paging } }))
+  list<T>(path: Path, key: string, item: z.ZodType<T>, options: ListOptions = {}): Promise<T[]> {
+    const fetchPage = (paging: Query): Promise<unknown> => {
+      const paged = { ...options, query: { ...options.query, ...paging } }
+      const send = (): Promise<unknown> => this.#send(this.#call('GET', path, paged))
+      if (!options.mayShare) return send()
+      return lookups.joinOrStart(digest([this.#credentials, this.#name, path, paged], 64), send)
+    }
     return allPages({ key, item, what: this.#call('GET', path, options).what, fetchPage })
   }
 

@@ -17,7 +17,7 @@ const CALLS = {
   'ensure-image': { create: [21, 3], settled: [6, 1] },
   'ensure-image-customization': { create: [47, 0], settled: [18, 0] },
   'ensure-machine': { create: [32, 0], settled: [7, 0] },
-  'ensure-server': { create: [23, 9], settled: [4, 1] },
+  'ensure-server': { create: [23, 10], settled: [4, 1] },
   'generate-cpms': { create: [10, 0], settled: [5, 0] },
   'grant-cvo-metrics': { create: [31, 0], settled: [9, 0] },
   'import-image': { create: [12, 5], settled: [3, 0] },

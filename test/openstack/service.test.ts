@@ -192,6 +192,39 @@ describe('errors', () => {
   })
 })
 
+describe('a listing that may be shared', () => {
+  const networks = (from, options = {}) =>
+    from.network.list(['networks'], 'networks', z.unknown(), { mayShare: true, ...options })
+  const sent = () => cloud.requestsTo({ path: '/networks' }).length
+
+  test('is asked for once by runs that overlap, and afresh by a later one', async () => {
+    const other = await sessionFor(cloud)
+    const [first, second] = await Promise.all([networks(session), networks(other)])
+    expect([second, sent()]).toEqual([first, 1])
+    await networks(other)
+    expect(sent()).toBe(2)
+  })
+
+  test('does not answer another filter, another cloud, or a listing that may not be', async () => {
+    const elsewhere = await startCloudSimulator()
+    const foreign = await sessionFor(elsewhere)
+    const [all, filtered] = await Promise.all([
+      networks(session),
+      networks(session, { query: { name: 'absent' } }),
+      networks(session, { mayShare: false }),
+      networks(foreign),
+    ]).finally(() => elsewhere.stop())
+    expect([all.length > 0, filtered, sent()]).toEqual([true, [], 3])
+    expect(elsewhere.requestsTo({ path: '/networks' })).toHaveLength(1)
+  })
+
+  test('fails only the run that sent it', async () => {
+    cloud.inject({ path: '/networks', times: 1, effect: 'status', status: 503 })
+    const results = await Promise.allSettled([networks(session), networks(session)])
+    expect(results.map(({ status }) => status)).toEqual(['rejected', 'fulfilled'])
+  })
+})
+
 describe('pagination', () => {
   const list = (fetchPage) =>
     allPages({ key: 'ports', item: z.number(), what: 'GET /ports', fetchPage })

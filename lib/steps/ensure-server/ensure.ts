@@ -5,7 +5,13 @@ import { OWNER_KEY } from '../shared/capo/owner.ts'
 import { portsOf, recordInstance, takeOver } from './adopt.ts'
 import { poolAddress } from './claim.ts'
 import { createInstance } from './create.ts'
-import { duplicates, type FoundInstances, findInstances, withFault } from './find-instance.ts'
+import {
+  duplicates,
+  type FoundInstances,
+  findInstances,
+  isStillBuilding,
+  withFault,
+} from './find-instance.ts'
 import { attachAddress } from './floating-ip.ts'
 import { outcomeOfInstance, readinessOf } from './instance-state.ts'
 import type { Job } from './job.ts'
@@ -19,6 +25,7 @@ export async function ensureServer(job: Job): Promise<Outcome> {
   if (job.spec.floatingIPPoolRef) report.findings.isAddressAttached = false
 
   if (recordedInstanceId) {
+    if (await isStillBuilding(job)) return noteState(job, recordedInstanceId, { status: 'BUILD' })
     const { recorded, marked: twins } = await findInstances(job)
     if (recorded) return follow(job, recorded, twins)
     await report.setFinalizer(true)

@@ -1,5 +1,8 @@
+import { sameJson } from '../../base/json.ts'
 import { blocked, type Outcome } from '../../engine/outcome.ts'
+import { findCondition } from '../../kube/conditions.ts'
 import type { Instance } from '../../openstack/nova.ts'
+import { SERVER_FINALIZER } from '../shared/capo/labels.ts'
 import type { Job } from './job.ts'
 import {
   type Claims,
@@ -18,6 +21,17 @@ export interface FoundInstances extends Claims<Instance> {
 /** One listing shows both the recorded instance and any twin of it. */
 export function findInstances(job: Job): Promise<FoundInstances> {
   return job.report.attempt('read', search(job))
+}
+
+/** A cheap look, when the last one found nothing amiss but a build. Any doubt gets a full one. */
+export async function isStillBuilding({ name, nova, report }: Job): Promise<boolean> {
+  const { metadata, status } = report.server
+  const wasOnlyWaiting =
+    status.instanceState === 'BUILD' &&
+    findCondition(status.conditions, 'Available')?.reason === 'InstanceNotReady' &&
+    metadata.finalizers.includes(SERVER_FINALIZER)
+  if (!wasOnlyWaiting) return false
+  return sameJson(await report.attempt('read', nova.buildsNamed(name)), [status.instanceID])
 }
 
 /** A listing leaves out the fault of an instance that never found a host. */

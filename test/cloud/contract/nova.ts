@@ -86,6 +86,18 @@ export function novaContract(world: World) {
     expect(await world.port(port.id)).toMatchObject({ device_id: '', device_owner: '' })
   })
 
+  test('the brief listing filters by name and status', async () => {
+    const name = world.name()
+    const inState = (status) => nova.list('servers', { name: `^${name}$`, status })
+    const { id } = await newServer({ name })
+    const building = await inState('BUILD')
+    // A quick cloud may be done already.
+    if ((await world.server(id)).status === 'BUILD') expect(building).toMatchObject([{ id, name }])
+    await builtServer(id)
+    expect([await inState('BUILD'), await inState('ACTIVE')]).toMatchObject([[], [{ id, name }]])
+    await world.remove(name)
+  })
+
   test('names may repeat, and the name filter is a regular expression with no anchors', async () => {
     const stem = `${world.name()}-`
     const [one, twin, other] = await Promise.all(

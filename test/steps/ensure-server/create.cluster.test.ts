@@ -128,6 +128,19 @@ describe('ensure-server creates', () => {
     expect(cloud.inventory()).toMatchObject({ servers: ['warm-up'], ports: ['warm-up-0'] })
   })
 
+  it('follows a build by the brief listing, and looks in full once there is a twin', async () => {
+    const { cloud, server } = await stage({ settings: { durations: { serverBuild: 600_000 } } })
+    const web = await server()
+    await web.look()
+    cloud.requests.length = 0
+    expect(await web.look()).toMatchObject({ phase: 'Progressing', writes: [] })
+    expect(cloud.requests.map(({ path }) => path)).toEqual(['/servers'])
+
+    const [{ name, metadata }] = cloud.state.servers.values()
+    cloud.add.server({ name, metadata, status: 'BUILD' })
+    expect(await web.look()).toMatchObject({ reason: 'DuplicateServerNames' })
+  })
+
   it('case 2: every message delivered twice at once', async () => {
     const { pawl, cloud, server } = await stage()
     const web = await server()
