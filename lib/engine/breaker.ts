@@ -1,5 +1,9 @@
+import { FIRST_REPLY_MS } from './limits.ts'
+
 /** A failure that took less than this held nobody up. */
-const HANG_MS = 3000
+const HANG_MS = FIRST_REPLY_MS - 500
+/** One that took less than this was a first try, which may only have been impatient. */
+const SURE_HANG_MS = 2 * FIRST_REPLY_MS
 const PAUSE_MS = 15_000
 
 /**
@@ -19,6 +23,7 @@ export class Breaker {
 
   note(cluster: string, run: { reachedRecord: boolean; durationMs: number }, now: number): void {
     if (run.reachedRecord || run.durationMs < HANG_MS) this.#pausedUntil.delete(cluster)
-    else this.#pausedUntil.set(cluster, now + PAUSE_MS)
+    else if (run.durationMs >= SURE_HANG_MS) this.#pausedUntil.set(cluster, now + PAUSE_MS)
+    else if (!this.#pausedUntil.has(cluster)) this.#pausedUntil.set(cluster, now)
   }
 }

@@ -1,3 +1,6 @@
+/** How long a message's first try waits for the record. A cluster that hangs holds a worker for that long. */
+export const FIRST_REPLY_MS = 3000
+
 /** After a step's deadline, storing its outcome may take this long. */
 export const RECORD_SECONDS = 6
 

@@ -25,6 +25,8 @@ export interface Run extends Look {
   trigger: Trigger
   engine: Engine
   records: RecordStore
+  /** The run's first call. */
+  readRecord(): Promise<Reconciliation | undefined>
   readTarget(): Promise<KubeObject | undefined>
   /** What has passed the gate. It is the run's, so that it outlasts a release that fails. */
   writes: Write[]
@@ -52,7 +54,7 @@ export interface RunResult {
 export async function takeTurn(run: Run): Promise<RunResult> {
   const { records, trigger, clock, cluster } = run
   // The record is read before all else: if it is unchanged later, no other run wrote in between.
-  let record = await records.read()
+  let record = await run.readRecord()
   const isNew = !record
   if (!record) {
     // A target that cannot be read gets a record too, which then says why.

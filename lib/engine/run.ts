@@ -10,7 +10,7 @@ import type { StepSettings } from './declaration.ts'
 import { type Cluster, type Engine, interceptOf, randomToken, recordGate, send } from './engine.ts'
 import { type Verdict, verdictOf } from './failure.ts'
 import { RunGate } from './gate.ts'
-import { RECORD_SECONDS, RELEASE_SECONDS } from './limits.ts'
+import { FIRST_REPLY_MS, RECORD_SECONDS, RELEASE_SECONDS } from './limits.ts'
 import { look, presentable, whenGone } from './look.ts'
 import { envelope, type Key, keyText } from './message.ts'
 import { type Run, type RunResult, takeTurn } from './protocol.ts'
@@ -60,6 +60,8 @@ export async function runKey(request: RunRequest, engine: Engine): Promise<RunRe
   const result = await withDeadline(clock, lastCall, async (signal) => {
     const kube = new Kube(cluster.connect(signal), { gate: recordGate(engine) })
     const records = new RecordStore(kube, key)
+    const readRecord: Run['readRecord'] = () =>
+      isFirstTry(trigger) ? readBriefly(request, engine, signal) : records.read()
     const readTarget: Run['readTarget'] = () =>
       kube.get(step.declaration.target.kind, key, kubeObject)
     const run: Run = {
@@ -72,6 +74,7 @@ export async function runKey(request: RunRequest, engine: Engine): Promise<RunRe
       redactor,
       deadline,
       records,
+      readRecord,
       readTarget,
       writes,
     }
@@ -94,6 +97,19 @@ export async function runKey(request: RunRequest, engine: Engine): Promise<RunRe
     durationMs: report.durationMs,
   })
   return report
+}
+
+const isFirstTry = ({ kind }: Trigger): boolean => kind === 'hint' || kind === 'timer'
+
+/** Giving up on a read is safe, and the retry that follows has the patience that a slow cluster needs. */
+function readBriefly(
+  { cluster, key }: RunRequest,
+  engine: Engine,
+  ofRun: AbortSignal,
+): ReturnType<Run['readRecord']> {
+  const read = (signal: AbortSignal): ReturnType<Run['readRecord']> =>
+    new RecordStore(new Kube(cluster.connect(signal), { gate: recordGate(engine) }), key).read()
+  return withDeadline(engine.clock, engine.clock.now() + FIRST_REPLY_MS, read, ofRun)
 }
 
 export function requeueAfterSeconds({ delaySeconds }: RunResult): number | null {

@@ -4,7 +4,7 @@ import type { KubeEndpoint } from './endpoint.ts'
 
 /** A page of 500 large objects fits. */
 const MAX_KUBE_REPLY_BYTES = 64 * 1024 * 1024
-/** Short, because a cluster that hangs keeps a worker from the others for this long. */
+/** Short, because a run that waits keeps its worker from the other clusters. */
 const SILENCE_MS = 10_000
 
 export interface KubeRequest {

@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { toCluster } from '../../lib/config/cluster.ts'
+import { FIRST_REPLY_MS } from '../../lib/engine/limits.ts'
 import { envelope } from '../../lib/engine/message.ts'
 import { runKey } from '../../lib/engine/run.ts'
 import { NetworkError } from '../../lib/http/errors.ts'
@@ -35,6 +37,20 @@ describe('guarantee 8: clusters are isolated', () => {
     t.taken()
     await worker(hint())
     expect([hung.length, shapes(t.taken())]).toEqual([1, ['retry+1']])
+  })
+
+  it('a first try gives up on a silent cluster, and its retry waits on', async () => {
+    const t = await probe()
+    const hung = []
+    const { worker, hint } = await withOther(t, (_request, response) => hung.push(response))
+    await worker(hint())
+    const [retry] = t.taken()
+    expect(shapes([retry])).toEqual(['retry+1'])
+
+    const waiting = worker(t.delivery(retry))
+    await sleep(FIRST_REPLY_MS + 500)
+    hung[1].writeHead(403).end()
+    expect((await waiting).reports).toMatchObject([{ outcome: { phase: 'Blocked' } }])
   })
 })
 

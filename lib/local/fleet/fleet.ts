@@ -18,6 +18,7 @@ import {
 import { listen } from '../../http/listen.ts'
 import { declarations } from '../../steps/index.ts'
 import { startEmbeddedSqs } from './embedded-sqs.ts'
+import { fairReceiver } from './fair-receiver.ts'
 import type { Functions, Wiring } from './functions.ts'
 import { type PollerOptions, poll } from './poller.ts'
 
@@ -97,6 +98,7 @@ export async function startFleet(options: FleetOptions): Promise<RunningFleet> {
       poll({
         ...each,
         client: sqs.client,
+        receive: options.sqs ? undefined : fairReceiver({ client: sqs.client, url: each.url }),
         concurrency: BATCHES_AT_ONCE,
         consume: consumeFrom(each.name),
         stopping: stopping.signal,

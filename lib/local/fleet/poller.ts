@@ -1,23 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import {
-  DeleteMessageBatchCommand,
-  type Message,
-  ReceiveMessageCommand,
-  type SQSClient,
-} from '@aws-sdk/client-sqs'
+import { DeleteMessageBatchCommand, type Message } from '@aws-sdk/client-sqs'
 import { messageOf } from '../../base/errors.ts'
 import type { Logger } from '../../base/log.ts'
 import { retryDelay } from '../../engine/backoff.ts'
 import type { Delivery } from '../../engine/batch.ts'
+import { CALL_MS, plainReceiver, type QueueAccess, type Receive } from './receive.ts'
 
-/** A poll is never cut off on a real queue, where it would still take a message. So it is short. */
-const WAIT_SECONDS = 5
-const CALL_MS = (WAIT_SECONDS + 10) * 1000
 const LONGEST_PAUSE_SECONDS = 15
 
-export interface PollerOptions {
-  client: SQSClient
-  url: string
+export interface PollerOptions extends QueueAccess {
+  /** Default: in the queue's own order. */
+  receive?: Receive | undefined
   batchSize: number
   /** Batches under way at once. */
   concurrency: number
@@ -32,32 +25,23 @@ export interface PollerOptions {
 
 /** Does for one queue what Lambda's event source mapping does. Resolves once it has drained. */
 export async function poll(options: PollerOptions): Promise<void> {
-  const { client, url: QueueUrl, stopping, log } = options
+  const { url, receive = plainReceiver(options), stopping, log } = options
   const working = new Set<Promise<void>>()
   let failures = 0
   while (!stopping.aborted) {
     const seconds = options.seconds()
     try {
-      const { Messages = [] } = await client.send(
-        new ReceiveMessageCommand({
-          QueueUrl,
-          MaxNumberOfMessages: options.batchSize,
-          WaitTimeSeconds: WAIT_SECONDS,
-          VisibilityTimeout: seconds,
-          MessageSystemAttributeNames: ['ApproximateReceiveCount'],
-        }),
-        { abortSignal: AbortSignal.timeout(CALL_MS) },
-      )
+      const messages = await receive(options.batchSize, seconds)
       failures = 0
-      if (Messages.length === 0) continue
-      const batch: Promise<void> = work(options, Messages, seconds).finally(() =>
+      if (messages.length === 0) continue
+      const batch: Promise<void> = work(options, messages, seconds).finally(() =>
         working.delete(batch),
       )
       working.add(batch)
       if (working.size >= options.concurrency) await Promise.race(working)
     } catch (error) {
       if (stopping.aborted) break
-      log.warn('poll failed', { queue: QueueUrl, error: messageOf(error) })
+      log.warn('poll failed', { queue: url, error: messageOf(error) })
       const pause = Math.min(
         retryDelay({ failures: ++failures, jitter: Math.random() }),
         LONGEST_PAUSE_SECONDS,

@@ -7,7 +7,6 @@ import { MAX_ITEMS } from '../../../lib/ingress/limits.ts'
 import { IDENTITY_REF } from '../../../lib/local/demo/scenes/hosted-cluster.ts'
 import { withCleanUp } from '../clean-up.ts'
 import { startCluster } from '../rig/bare-kube.ts'
-import { modelFairQueue } from '../rig/fair-queue.ts'
 import { clusterWithCloud, NAMESPACE } from '../rig/lab.ts'
 import { stageFor, startForwarder, startPawl } from '../rig/pawl.ts'
 import { declaredServers } from '../rig/servers.ts'
@@ -26,7 +25,7 @@ const references = (count: number) =>
     name,
   }))
 
-/** Adds a cluster that accepts connections and never answers, and two that will flood. */
+/** Adds a cluster that accepts connections and never answers, and one that will flood. */
 async function addNeighbours(bench: Bench, { folder, configPath }) {
   const silent = createServer((socket) => socket.on('error', () => {})).listen(0, '127.0.0.1')
   await once(silent, 'listening')
@@ -42,7 +41,7 @@ async function addNeighbours(bench: Bench, { folder, configPath }) {
     steps: { [STEP]: { mode: 'sole' } },
   })
   const demo = entry('pawl.kubeconfig')
-  const clusters = { demo, hung: entry(hung), flood: entry(flooding), 'flood-2': entry(flooding) }
+  const clusters = { demo, hung: entry(hung), flood: entry(flooding) }
   await writeFile(configPath, JSON.stringify({ clusters }))
 }
 
@@ -62,10 +61,6 @@ export const row: Row = {
     async function sample(scope: Bench) {
       const pawl = await startPawl(scope, stage)
       await startForwarder(scope, stage, pawl.eventsUrl())
-      async function flooded(name: string) {
-        await Promise.all(chunks(flood, MAX_ITEMS).map((part) => pawl.post(part, name)))
-        return converge()
-      }
       cluster.cloud.settings.durations.serverBuild = 0
       await converge()
       cluster.cloud.settings.durations.serverBuild = BUILD_MS
@@ -75,9 +70,8 @@ export const row: Row = {
       await pawl.post(references(HUNG_HINTS), 'hung')
       const [onset] = await Promise.all([converge(), noticed])
 
-      const endModel = modelFairQueue(pawl.fleet.sqs.client, pawl.fleet.urls[STEP])
-      const fair = await flooded('flood').finally(endModel)
-      return { quiet, onset, fair, inOrder: await flooded('flood-2') }
+      await Promise.all(chunks(flood, MAX_ITEMS).map((part) => pawl.post(part, 'flood')))
+      return { quiet, onset, flooded: await converge() }
     }
     const samples = []
     while (samples.length < bench.runs) samples.push(await withCleanUp(bench, sample))
@@ -92,8 +86,7 @@ export const row: Row = {
     const both = `while one cluster hangs and one has sent ${flood.length.toLocaleString('en')} hints`
     return {
       measures: [
-        compared('fair', `${both}: a model of SQS's fair queue`),
-        compared('inOrder', `${both}: the embedded queue`),
+        compared('flooded', both),
         compared('onset', `just as a cluster with ${HUNG_HINTS} hints begins to hang`),
       ],
     }
