@@ -12,9 +12,9 @@ import {
 } from '../lib/engine/limits.ts'
 import { declarations } from '../lib/steps/index.ts'
 
-const MEMORY_MB = 512
-/** Lambda gives a function one whole CPU at this size. */
-const ONE_CPU_MB = 1769
+/** docs/performance.md has the figures behind these sizes. */
+const MEMORY_MB = 256
+const WEBHOOK_MEMORY_MB = 512
 const CONCURRENCY = 10
 const WEBHOOK_SECONDS = 30
 /** The webhook's policy names each one, and IAM allows a role 10,240 characters. */
@@ -82,17 +82,16 @@ export function planDeployment(file: FleetFile, stage: string, env: NodeJS.Proce
     alarmTopic,
     // Every step, in use or not, so that turning one on needs no deploy.
     steps: declarations.map((declaration) => {
-      const { name, batchSize = DEFAULT_BATCH_SIZE, timeoutSeconds } = declaration
+      const { name, batchSize = DEFAULT_BATCH_SIZE, memoryMb, timeoutSeconds } = declaration
       const work = Math.max(stepSeconds(config, declaration), timeoutSeconds)
-      // A step that takes one message at a time has bulk work to do.
-      return worker(name, work, batchSize, batchSize === 1 ? ONE_CPU_MB : MEMORY_MB)
+      return worker(name, work, batchSize, memoryMb)
     }),
     sweep: worker(SWEEP_QUEUE, SWEEP_SECONDS, 1),
     sweepMinutes: Math.ceil(config.sweepSeconds / 60),
     webhook: {
       name: 'webhook',
       seconds: WEBHOOK_SECONDS,
-      memoryMb: functions.webhook?.memoryMb ?? MEMORY_MB,
+      memoryMb: functions.webhook?.memoryMb ?? WEBHOOK_MEMORY_MB,
       concurrency: functions.webhook?.concurrency,
     },
     intakes: intakesOf(file, stage),

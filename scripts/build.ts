@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import * as esbuild from 'esbuild'
 import { messageOf } from '../lib/base/errors.ts'
-import { KUBECONFIG_FILE, KUBECONFIG_MODULE, lean, leanFunction, plainSsmErrors } from './lean.ts'
+import { lean, leanFunction, plainSsmErrors, SIDE_FILES } from './lean.ts'
 import { slimForwarder } from './slim-forwarder.ts'
 
 const THIS_FILE = fileURLToPath(import.meta.url)
@@ -36,7 +36,7 @@ const PART_OPTIONS: Record<Part, esbuild.BuildOptions> = {
   functions: {
     ...SELF_CONTAINED,
     banner: { js: REQUIRE + JITLESS_ZOD },
-    external: [`./${KUBECONFIG_FILE}`],
+    external: SIDE_FILES.map(({ file }) => `./${file}`),
     plugins: [lean, leanFunction, plainSsmErrors],
   },
   // Chunks lie beside the entry, so that `import.meta.url` gives all the code the same folder.
@@ -147,17 +147,24 @@ async function buildPart(part: Part, root: string): Promise<BuildResult> {
       isEntry: path.replace(/\.\w+$/, '') in entryPoints,
     }
   })
-  if (part === 'functions') bundles.push(...(await kubeconfigFiles(bundles, root)))
+  if (part === 'functions') {
+    const copies = await Promise.all(SIDE_FILES.map((side) => sideFiles(side, bundles, root)))
+    bundles.push(...copies.flat())
+  }
   return { bundles, metafiles: { [part]: metafile } }
 }
 
-/** Few kubeconfigs need client-node, so it lies beside a function's entry, unread until one does. */
-async function kubeconfigFiles(functions: readonly Bundle[], root: string): Promise<Bundle[]> {
-  const users = functions.filter(({ text }) => text.includes(KUBECONFIG_FILE))
+/** One copy for each function that refers to it. */
+async function sideFiles(
+  { file, module }: (typeof SIDE_FILES)[number],
+  functions: readonly Bundle[],
+  root: string,
+): Promise<Bundle[]> {
+  const users = functions.filter(({ text }) => text.includes(`./${file}`))
   if (users.length === 0) return []
   const { outputFiles, metafile } = await esbuild.build({
     ...SELF_CONTAINED,
-    entryPoints: [KUBECONFIG_MODULE],
+    entryPoints: [module],
     absWorkingDir: root,
     bundle: true,
     platform: 'node',
@@ -167,10 +174,10 @@ async function kubeconfigFiles(functions: readonly Bundle[], root: string): Prom
     metafile: true,
     write: false,
   })
-  const text = outputFiles.map((file) => file.text).join('')
+  const text = outputFiles.map((output) => output.text).join('')
   const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs))
   return users.map(({ path }) => ({
-    path: join(dirname(path), KUBECONFIG_FILE),
+    path: join(dirname(path), file),
     text,
     inputs,
     isEntry: false,

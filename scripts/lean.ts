@@ -12,9 +12,15 @@ interface Substitute {
   source: string | ((name: string) => string)
 }
 
-export const KUBECONFIG_MODULE = '@kubernetes/client-node/dist/config.js'
-/** That module, bundled apart. */
-export const KUBECONFIG_FILE = 'kubeconfig.cjs'
+/** Few invocations need these, so each lies beside a function's entry, unread until one does. */
+export const SIDE_FILES = [
+  {
+    file: 'kubeconfig.cjs',
+    module: '@kubernetes/client-node/dist/config.js',
+    names: ['KubeConfig'],
+  },
+  { file: 'yaml.cjs', module: 'yaml', names: ['LineCounter', 'parseAllDocuments', 'visit'] },
+] as const
 
 const IN_CLIENT_NODE = /@kubernetes[\\/]client-node[\\/]dist[\\/]/
 const IN_KUBECONFIG = /@kubernetes[\\/]client-node[\\/]dist[\\/]config\.js$/
@@ -60,12 +66,10 @@ const SUBSTITUTES: Substitute[] = [
 ]
 
 const FUNCTION_SUBSTITUTES: Substitute[] = [
-  {
-    specifier: new RegExp(`^${KUBECONFIG_MODULE}$`),
-    source: deferred(`./${KUBECONFIG_FILE}`, 'KubeConfig'),
-  },
-  // The same parser as ES modules, of which only what is used is kept.
-  { specifier: /^yaml$/, source: "export * from './node_modules/yaml/browser/index.js'" },
+  ...SIDE_FILES.map(({ file, module, names }) => ({
+    specifier: new RegExp(`^${module}$`),
+    source: deferred(`./${file}`, ...names),
+  })),
   {
     // Lambda hands a function its role in the environment, so the SDK's other sources are never asked.
     specifier: /^@aws-sdk\/credential-provider-node$/,

@@ -73,8 +73,8 @@ describe('bundles', async () => {
 
   it('stay small, since all of an entry is parsed at each cold start', () => {
     const kilobytes = functions.map(({ path, text }) => [path, Math.ceil(text.length / 1000)])
-    expect(kilobytes.filter(([, size]) => size > 640)).toEqual([])
-    const seldomUsed = /client-node|credential-provider-(?!env)|client-ssm.*models.errors/
+    expect(kilobytes.filter(([, size]) => size > 520)).toEqual([])
+    const seldomUsed = /client-node|\/yaml\/|credential-provider-(?!env)|client-ssm.*models.errors/
     const inputs = functions.flatMap(({ path }) =>
       Object.entries(metafiles.functions.outputs[`dist/${path}`].inputs),
     )

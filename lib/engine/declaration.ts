@@ -64,6 +64,8 @@ export interface Declaration<Params = unknown> {
   timeoutSeconds: number
   /** Messages for one invocation. Default 10. */
   batchSize?: number
+  /** The function's size in AWS, which also sets its share of a CPU. Default 256. */
+  memoryMb?: number
   /** What else a cluster needs when the step runs in `sole` mode. */
   soleManifests?: readonly TypedManifest[]
 }

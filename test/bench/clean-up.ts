@@ -4,7 +4,9 @@ import type { Bench } from './row.ts'
 const scopes = new Set<(() => unknown)[]>()
 
 async function end(stops: (() => unknown)[]): Promise<void> {
-  for (const stop of stops.splice(0).reverse()) await Promise.resolve(stop()).catch(console.error)
+  for (const stop of stops.splice(0).reverse()) {
+    await Promise.resolve().then(stop).catch(console.error)
+  }
   scopes.delete(stops)
 }
 

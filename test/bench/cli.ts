@@ -15,6 +15,7 @@ import type { Row } from './row.ts'
 import { ROWS } from './rows/index.ts'
 import { sum } from './sampling.ts'
 
+const LEAST_RUNS = 5
 const NAMES = ROWS.map(({ name }) => name)
 
 const numberThat = (isValid: (value: number) => boolean, advice: string) => (text: string) => {
@@ -27,9 +28,9 @@ const command = new Command('npm run bench --')
   .argument('[rows...]', `default: all of ${NAMES.join(', ')}`)
   .option(
     '--runs <count>',
-    'runs of each side of a row',
+    `runs of each side of a row; with fewer than ${LEAST_RUNS}, nothing is saved`,
     numberThat((runs) => Number.isInteger(runs) && runs > 0, 'Give a whole number, from 1.'),
-    5,
+    LEAST_RUNS,
   )
   .option('--clouds <file>', 'a clouds.yaml, for the rows that need one (OS_CLIENT_CONFIG_FILE)')
   .option('--cloud <name>', 'the cloud in it (OS_CLOUD)')
@@ -90,13 +91,16 @@ function grouped(rows: Row[]): Row[][] {
 }
 
 async function main(): Promise<void> {
+  // Now, so that a damaged file does not cost a measurement.
+  readResults()
   if (flags.render) return render()
   if (process.platform !== 'linux') {
     throw new InputError('The benchmark reads memory from /proc. Run it on Linux.')
   }
   const rows = (command.args.length > 0 ? [...new Set(command.args)] : NAMES).map(rowNamed)
   const { runs, scale } = flags
-  const cloud = await findCloud()
+  const isTrial = scale !== undefined || runs < LEAST_RUNS
+  const cloud = rows.some(({ needsCloud }) => needsCloud) ? await findCloud() : undefined
   const settings = { runs, cloud, scaled: (size: number) => Math.ceil(size * (scale ?? 1)) }
   await build()
 
@@ -112,13 +116,15 @@ async function main(): Promise<void> {
       const fixture = await group[0].fixture?.(shared)
       for (const row of [...group]) {
         console.error(`Measuring ${row.name}`)
-        const conditions = { runs, hardware: hardware(), idlePercentBefore: await idlePercent() }
-        const { measures, detail } = await withCleanUp(settings, (own) => row.measure(own, fixture))
+        const ofRow = { ...settings, runs: runs * (row.repeats ?? 1) }
+        const idlePercentBefore = await idlePercent()
+        const conditions = { runs: ofRow.runs, hardware: hardware(), idlePercentBefore }
+        const { measures, detail } = await withCleanUp(ofRow, (own) => row.measure(own, fixture))
         const date = new Date().toISOString().slice(0, 10)
         const result = { date, ...conditions, measures: measures.map(judge), detail }
         const modelled = row.name === 'usage' ? [costMeasure(detail)] : []
         lines.push(...printedLines(row.name, [...result.measures, ...modelled]))
-        if (scale === undefined) save(row.name, result)
+        if (!isTrial) save(row.name, result)
         else if (detail) console.error(JSON.stringify(detail))
         group.shift()
       }
@@ -129,7 +135,7 @@ async function main(): Promise<void> {
     })
   }
   console.log(table(lines).trimEnd())
-  if (scale !== undefined) console.log('With --scale, nothing is saved.')
+  if (isTrial) console.log(`With --scale, or fewer than ${LEAST_RUNS} runs, nothing is saved.`)
 }
 
 // The stand-ins for SQS and SSM are on loopback, and no client may look for a real account.

@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { availableParallelism, cpus, totalmem, type } from 'node:os'
+import { InputError } from '../../lib/base/errors.ts'
+import { tryJson } from '../../lib/base/json.ts'
 import { packagePath } from '../../lib/local/package-root.ts'
 import type { Measure } from './row.ts'
 import { median } from './sampling.ts'
@@ -46,5 +48,8 @@ export function hardware(): string {
 }
 
 /** By row name. */
-export const readResults = () =>
-  existsSync(RESULTS_PATH) ? JSON.parse(readFileSync(RESULTS_PATH, 'utf8')) : {}
+export function readResults() {
+  const results = existsSync(RESULTS_PATH) && tryJson(readFileSync(RESULTS_PATH, 'utf8'))
+  if (results) return results
+  throw new InputError(`${RESULTS_PATH} is missing, or is not JSON. Restore it from git.`)
+}

@@ -28,6 +28,8 @@ export interface Measure {
 export interface Row<Fixture = unknown> {
   name: string
   needsCloud?: boolean
+  /** Multiplies the runs, where one is short and the machine's noise is large beside it. */
+  repeats?: number
   /** Costly to set up, so rows that follow each other share it. */
   fixture?(bench: Bench): Promise<Fixture>
   measure(bench: Bench, fixture: Fixture): Promise<{ measures: Measure[]; detail?: object }>

@@ -44,4 +44,6 @@ export const declaration = declare({
   ],
   params,
   timeoutSeconds: 60,
+  // It unpacks a payload's layers within that time.
+  memoryMb: 512,
 })

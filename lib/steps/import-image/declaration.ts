@@ -23,4 +23,6 @@ export const declaration = declare({
   // An upload cannot be resumed, so it gets nearly all of a function's 15 minutes, and no company.
   timeoutSeconds: 840,
   batchSize: 1,
+  // One whole CPU, for hashing and unpacking.
+  memoryMb: 1769,
 })

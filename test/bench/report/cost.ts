@@ -1,6 +1,5 @@
 import { planDeployment } from '../../../infra/deployment.ts'
 import { fleetSchema } from '../../../lib/config/schema.ts'
-import { REFRESH_SECONDS } from '../../../lib/config/ssm/directory.ts'
 import { nextDelay } from '../../../lib/engine/backoff.ts'
 import { PHASES, progressing } from '../../../lib/engine/outcome.ts'
 import { METRICS } from '../../../lib/metrics/names.ts'
@@ -29,7 +28,6 @@ const MONTH = 30 * DAY
 const ONE_CPU_MB = 1769
 const POLLERS = 5
 const POLL_SECONDS = 20
-const SSM_CALLS_PER_SECOND = 40
 const SSM_STANDARD_PARAMETERS = 10_000
 
 const config = fleetSchema.parse({
@@ -102,7 +100,8 @@ export function monthlyCost(usage, clusters: number, isBusy: boolean, memoryMb?:
       series * PRICE.metric + alarms * PRICE.alarm + PRICE.dashboard,
     'CloudWatch logs': total((use) => (use.logBytes / 1e9) * PRICE.logGb),
     'NAT gateway, if there is one':
-      PRICE.natMonth + total((use) => (use.bytes / 1e9) * PRICE.natGb),
+      PRICE.natMonth +
+      total((use, name) => (name === 'webhook' ? 0 : use.bytes / 1e9) * PRICE.natGb),
   }
   return { pawl, around }
 }
@@ -130,14 +129,14 @@ export function limits(usage) {
     slots(planOf('ensure-server')),
     slots(plan.sweep),
     {
-      limit: `SSM's ${SSM_CALLS_PER_SECOND} reads a second, after a deploy, while each invocation meets a cluster that is new to its instance`,
-      clusters: clustersAt(SSM_CALLS_PER_SECOND, ({ name, use }) =>
-        name === 'webhook' ? 0 : use.invocations,
+      limit: "pawl's own runaway alarm on `ensure-server`, which only alarms",
+      clusters: clustersAt(planOf('ensure-server').concurrency, ({ name, use }) =>
+        name === 'ensure-server' ? use.invocations : 0,
       ),
-      remedy: `Turn on Parameter Store's higher throughput. A warm instance reads once in ${REFRESH_SECONDS} s`,
+      remedy: 'Raise `deploy.functions.ensure-server.concurrency`, which the alarm follows',
     },
     {
-      limit: `SSM's ${SSM_STANDARD_PARAMETERS.toLocaleString('en')} standard parameters, at one for each kubeconfig`,
+      limit: `SSM's ${SSM_STANDARD_PARAMETERS.toLocaleString('en')} standard parameters, if no kubeconfig takes more than one`,
       clusters: [SSM_STANDARD_PARAMETERS, SSM_STANDARD_PARAMETERS],
       remedy: 'Deploy in a second account or region',
     },

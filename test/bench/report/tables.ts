@@ -74,10 +74,14 @@ export function hardwareList(results): string {
 }
 
 export function functionsTable(results): string {
-  const { looks, sweep, life } = results.usage.detail
+  const { looks, batch, sweep, life } = results.usage.detail
   const median = (row: string, name: string) => figure(results[row].detail[name].median)
   const importPeak = results['import-memory']?.measures[0].pawl.max
-  const underLoad = { 'ensure-server': life['ensure-server'].peakMb, 'import-image': importPeak }
+  const underLoad = {
+    'ensure-server': life['ensure-server'].peakMb,
+    'import-image': importPeak,
+    sweep: results.sweep?.measures[1].pawl.max,
+  }
   const lines = FUNCTIONS.map(({ name, memoryMb, batchSize }) => {
     const use = looks[name] ?? (name === 'sweep' ? sweep : life.webhook)
     return [
@@ -92,7 +96,8 @@ export function functionsTable(results): string {
     ]
   })
   const cpu = ['Load, CPU ms', 'First message, CPU ms', 'Warm, CPU ms', 'Warm, calls']
-  return markdown('lrrrrrrr', ['Function', ...cpu, 'Peak MB', 'Given MB', 'Batch'], lines)
+  const table = markdown('lrrrrrrr', ['Function', ...cpu, 'Peak MB', 'Given MB', 'Batch'], lines)
+  return `${table}\n\nIn a batch of ${batch.size}, a look at a server takes ${figure(batch.cpuMs / batch.size)} ms of CPU, and the process peaks at ${figure(batch.peakMb)} MB.`
 }
 
 export function costTable({ usage: { detail } }): string {

@@ -14,6 +14,7 @@ import { interleave, PATIENCE_MS } from '../sampling.ts'
 
 export const row: Row = {
   name: 'first-message',
+  repeats: 3,
   fixture: settledDemo,
   async measure(bench, { cluster, pawl, keys, alone }) {
     /** The CPU of a new process, once it has handled the event and logged that all went well. */

@@ -7,6 +7,7 @@ import { interleave } from '../sampling.ts'
 
 export const row: Row = {
   name: 'load',
+  repeats: 3,
   async measure(bench) {
     const loads = [...stepNames, 'sweep', 'webhook'].map((name) => [
       name,

@@ -6,7 +6,7 @@ import { crowds } from '../rig/crowds.ts'
 import type { Row } from '../row.ts'
 import { interleave, PATIENCE_MS, pluck } from '../sampling.ts'
 
-const WRITABLE = ['reconciliations', 'openstackservers']
+const WRITABLE = ['reconciliations', 'openstackservers', 'events']
 
 let round = 0
 

@@ -1,3 +1,5 @@
+import { DEFAULT_BATCH_SIZE } from '../../../lib/engine/limits.ts'
+import { isSettled } from '../../../lib/engine/outcome.ts'
 import { sweepEnvelope } from '../../../lib/engine/sweep/message.ts'
 import { WEB } from '../../../lib/local/demo/scenes/ensure-server.ts'
 import { DEMO_CLUSTER } from '../../../lib/local/demo/stage.ts'
@@ -91,6 +93,8 @@ export const row: Row = {
     }
     const keys = (await readKeys()).filter(({ name }) => name !== 'passing')
     const looks = {}
+    const unsettled = []
+    pawl.logs.on('run', (entry) => isSettled(entry.phase) || unsettled.push(entry))
     for (const { declaration } of stage.steps) {
       const own = keys.filter(({ step }) => step === declaration.name)
       const events = own.map((key) => hintEvent(key))
@@ -99,10 +103,18 @@ export const row: Row = {
         ...(await perEvent(declaration.name, events)),
       }
     }
+    const together = keys
+      .filter(({ step }) => step === 'ensure-server')
+      .slice(0, DEFAULT_BATCH_SIZE)
+    const batch = {
+      size: together.length,
+      ...(await perEvent('ensure-server', [hintEvent(...together)])),
+    }
+    if (unsettled.length > 0) throw new Error(`A look logged ${JSON.stringify(unsettled[0])}`)
     const sweeps = Array.from({ length: 12 }, (_, round) =>
       eventOf(sweepEnvelope({ cluster: DEMO_CLUSTER, round, everySeconds: 300 })),
     )
     const sweep = await perEvent('sweep', sweeps)
-    return { measures: [], detail: { looks, sweep, life, buildSeconds: BUILD_SECONDS } }
+    return { measures: [], detail: { looks, batch, sweep, life, buildSeconds: BUILD_SECONDS } }
   },
 }
