@@ -1,11 +1,21 @@
-import { pipeline } from 'node:stream'
+import { PassThrough, pipeline, Readable } from 'node:stream'
 import { createGunzip } from 'node:zlib'
 
 const MIB = 1024 * 1024
-/** Each chunk costs a trip to zlib's thread, and the buffers let hashing go on meanwhile. */
-const OPTIONS = { chunkSize: MIB, highWaterMark: 2 * MIB }
+/** Unpacked chunks that may wait, so that zlib works while Glance takes the last one. */
+const CHUNKS_AHEAD = 4
 
 export function decode(compressed: AsyncIterable<Buffer>): AsyncIterable<Uint8Array> {
-  // Whoever reads the result gets any error.
-  return pipeline(compressed, createGunzip(OPTIONS), () => undefined)
+  return pipeline(
+    inLargeChunks(compressed),
+    createGunzip({ chunkSize: MIB }),
+    new PassThrough({ objectMode: true, highWaterMark: CHUNKS_AHEAD }),
+    // Whoever reads the result gets any error.
+    () => undefined,
+  )
+}
+
+/** Each chunk costs a trip to zlib's thread, so all that has arrived meanwhile goes as one. */
+async function* inLargeChunks(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  yield* Readable.from(chunks, { objectMode: false, highWaterMark: MIB })
 }
