@@ -26,7 +26,8 @@ const prefix = uniquePrefix()
 const access = await realCloudAccess()
 const session = await sessionFor(access)
 const { flavor, image, imageGiB, network } = await discoverCloud(session)
-const rig = await startRig({ timeoutSeconds: 20, graceSeconds: 10, sweepSeconds: 3 })
+// A sweep more frequent than a look is long would pile looks onto a cloud that is slow already.
+const rig = await startRig({ timeoutSeconds: 30, graceSeconds: 10, sweepSeconds: 20 })
 const cluster = await rig.addCluster('chaos', access)
 const inventory = () => projectInventory(session, prefix)
 const replicas = { steady: await rig.startReplica(), doomed: await rig.startReplica() }

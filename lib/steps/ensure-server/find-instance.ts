@@ -12,6 +12,10 @@ import {
   sortClaims,
   whose,
 } from './ownership.ts'
+import { STAGES } from './stages.ts'
+
+/** A failed read counts too: a Nova that is overloaded must not get the dearer question. */
+const UNEVENTFUL: (string | undefined)[] = ['InstanceNotReady', STAGES.read.reason]
 
 export interface FoundInstances extends Claims<Instance> {
   /** The one with the recorded ID, whatever its mark. The claims are on the others. */
@@ -28,7 +32,7 @@ export async function isStillBuilding({ name, nova, report }: Job): Promise<bool
   const { metadata, status } = report.server
   const wasOnlyWaiting =
     status.instanceState === 'BUILD' &&
-    findCondition(status.conditions, 'Available')?.reason === 'InstanceNotReady' &&
+    UNEVENTFUL.includes(findCondition(status.conditions, 'Available')?.reason) &&
     metadata.finalizers.includes(SERVER_FINALIZER)
   if (!wasOnlyWaiting) return false
   return sameJson(await report.attempt('read', nova.buildsNamed(name)), [status.instanceID])

@@ -134,7 +134,10 @@ describe('ensure-server creates', () => {
     await web.look()
     cloud.requests.length = 0
     expect(await web.look()).toMatchObject({ phase: 'Progressing', writes: [] })
-    expect(cloud.requests.map(({ path }) => path)).toEqual(['/servers'])
+    cloud.inject({ path: '/servers', effect: 'status', status: 503 })
+    expect(await web.look()).toMatchObject({ phase: 'Retrying' })
+    expect(await web.look()).toMatchObject({ phase: 'Progressing' })
+    expect(cloud.requests.map(({ path }) => path)).toEqual(['/servers', '/servers', '/servers'])
 
     const [{ name, metadata }] = cloud.state.servers.values()
     cloud.add.server({ name, metadata, status: 'BUILD' })
