@@ -12,7 +12,13 @@ import { envelope, type Key } from './message.ts'
 import type { Outcome } from './outcome.ts'
 import { type Reconciliation, type Seen, type State, see } from './record.ts'
 import type { RecordStore } from './record-store.ts'
-import { type Finding, needsStoring, type Transition, transition } from './transition.ts'
+import {
+  type Finding,
+  isStoredSince,
+  needsStoring,
+  type Transition,
+  transition,
+} from './transition.ts'
 
 /** A release can only conflict with the one mark that a hint leaves, or with an outside edit. */
 const RELEASE_ATTEMPTS = 4
@@ -35,7 +41,8 @@ export interface Run extends Look {
 export interface RunResult {
   /**
    * `ran`: there is an outcome. `held`: another run has the key. `overtaken`: the record changed
-   * under this run. `dropped`: a timer that was replaced, or a hint that waits for the backoff.
+   * under this run. `dropped`: a timer that was replaced, a hint that waits for the backoff, or a
+   * look whose finding another run stored first.
    */
   disposition: 'ran' | 'held' | 'overtaken' | 'dropped'
   outcome?: Outcome
@@ -199,7 +206,11 @@ class Turn {
           secondsToAvailable: this.#secondsToAvailable(next.members, finding),
         }
       }
-      const latest: Reconciliation | undefined = this.#triedHold ? await records.read() : undefined
+      const latest: Reconciliation | undefined = await records.read()
+      const wasOnlyLooking = !this.#triedHold && trigger.kind !== 'manual'
+      if (wasOnlyLooking && latest && isStoredSince(this.#before, latest.status, finding)) {
+        return { disposition: 'dropped', next: [] }
+      }
       record = latest?.status.hold?.run === id ? latest : undefined
     }
     return overtaken(this.#run)

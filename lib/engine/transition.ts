@@ -32,6 +32,16 @@ export function needsStoring(
   return continuesChain || isOverdue(state, finding.now, graceSeconds)
 }
 
+/**
+ * Whether another run has stored the same wait meanwhile, with a timer of its own. Looks that
+ * overlap then end there. Were each tried again, they would pile up on a service that is slow.
+ */
+export function isStoredSince(before: State, latest: State, { outcome, seen }: Finding): boolean {
+  const hasNewTimer = latest.timer !== undefined && latest.timer.token !== before.timer?.token
+  const found = [outcome.phase, outcome.reason, seen]
+  return hasNewTimer && sameJson([latest.phase, latest.reason, latest.target], found)
+}
+
 export interface Transition {
   members: State
   /** Absent when there is no timer. */

@@ -271,6 +271,25 @@ describe('guarantee 4: one timer per key', () => {
     expect(shapes(t.taken())).toEqual(['timer+30'])
   })
 
+  it.each([
+    ['fail', () => Promise.reject(new Error('Slow.'))],
+    ['wait', async () => WAITING],
+  ])('looks that overlap and all %s leave one timer and nothing else', async (_how, end) => {
+    const t = await probe()
+    t.script.behave = async () => WAITING
+    await t.a(t.hint())
+    const [timer] = t.taken()
+    const allLooking = latch()
+    let looking = 0
+    t.script.behave = async () => {
+      if (++looking === 4) allLooking.open()
+      await allLooking.opened
+      return end()
+    }
+    await Promise.all([1, 2, 2, 2].map((count) => t.b(t.delivery(timer, count))))
+    expect(t.taken().map(({ body }) => body.timer)).toEqual([(await t.state()).timer.token])
+  })
+
   it("`invoke` leaves the fleet's timer valid", async () => {
     const t = await probe()
     t.script.behave = async () => WAITING

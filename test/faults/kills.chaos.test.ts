@@ -26,8 +26,7 @@ const prefix = uniquePrefix()
 const access = await realCloudAccess()
 const session = await sessionFor(access)
 const { flavor, image, imageGiB, network } = await discoverCloud(session)
-// A sweep more frequent than a look is long would pile looks onto a cloud that is slow already.
-const rig = await startRig({ timeoutSeconds: 30, graceSeconds: 10, sweepSeconds: 20 })
+const rig = await startRig({ timeoutSeconds: 30, graceSeconds: 10, sweepSeconds: 10 })
 const cluster = await rig.addCluster('chaos', access)
 const inventory = () => projectInventory(session, prefix)
 const replicas = { steady: await rig.startReplica(), doomed: await rig.startReplica() }
