@@ -14,9 +14,9 @@ it.each([1, 251, 501, 751])(
 // Each of these fails once its rule is taken out of lib/engine. A change to the simulation's
 // moves gives seeds new meanings: take each rule out again then, and note the seed that objects.
 it.each([
-  ['1: the record is read before the target', 234],
+  ['1: the record is read before the target', 13],
   ['2: the hold is swapped against the record as first read', 3],
-  ['3: a hint marks a held record dirty', 19],
+  ['3: a hint marks a held record dirty', 124],
   ['3: a redelivery always runs', 110],
   ['3: a redelivery is sent again for the end of a hold', 79],
   ['4: only the current timer runs', 10],
