@@ -138,7 +138,7 @@ export const faults: Record<string, Move> = {
     if (!taken) return false
     const { process, call } = taken
     world.note(`p${process.id} is killed; its ${call.label} ${leaveInDoubt(world, call)}`)
-    process.isKilled = true
+    world.kill(process)
     call.fail()
     return true
   },

@@ -25,3 +25,8 @@ it.each([
   ['6: a hold outlasts the time limit by the grace', 495],
   ['7: the sweep leaves a held record alone', 16],
 ])('rule %s (seed %i)', (_rule, seed) => simulate(seed))
+
+it.each([10_764, 60_272])(
+  'the sweep makes up for a redelivery that a thawed worker deleted (seed %i)',
+  (seed) => simulate(seed),
+)

@@ -32,7 +32,6 @@ export async function simulate(seed: number): Promise<void> {
   const world = new World(random)
   const names = random.chance(0.8) ? ['a'] : ['a', 'b']
   const weather = random.pick(WEATHERS)
-  const isLossy = weather === 'lossy'
 
   const make = async (move: Move): Promise<boolean> => {
     const happened = move(world, random.pick(names))
@@ -60,6 +59,7 @@ export async function simulate(seed: number): Promise<void> {
 
   world.note('the edits and faults stop')
   await quiet(world, make)
+  const isLossy = weather === 'lossy' || world.lostARedelivery
   for (let round = 0; isLossy && round < 2; round++) {
     // Two rounds make one resync period here.
     advance(

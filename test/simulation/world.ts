@@ -72,6 +72,7 @@ export class World {
   effects = 0
   violation: string | undefined
   readonly #writes = new Map<string, number>()
+  readonly #owedAgain: { message: Message; receives: number }[] = []
   #messageCount = 0
 
   constructor(readonly random: Random) {
@@ -112,6 +113,22 @@ export class World {
 
   duplicate(message: Message) {
     this.messages.push({ ...message, id: `m${++this.#messageCount}`, receives: 0 })
+  }
+
+  kill(process: Process) {
+    process.isKilled = true
+    for (const message of process.messages)
+      this.#owedAgain.push({ message, receives: message.receives })
+  }
+
+  /**
+   * A worker that was frozen past the visibility timeout shares its message with another. If one
+   * deletes it and the other is killed, it never comes again, and only the sweep makes up for that.
+   */
+  get lostARedelivery(): boolean {
+    return this.#owedAgain.some(
+      ({ message, receives }) => message.receives === receives && !this.messages.includes(message),
+    )
   }
 
   /** Starts an invocation. It goes as far as its first call. */
