@@ -62,3 +62,20 @@ export function waitsForBackoff(
     sameJson(state.target, seen)
   )
 }
+
+/**
+ * A redelivery during the backoff owes the timer, but no look. Were it to look, each kill would
+ * turn a batch of dropped hints into calls to a service that is failing already.
+ * Returns when that timer is due.
+ */
+export function owesOnlyTimer(
+  trigger: Trigger,
+  { phase, hold, timer, target }: State,
+  seen: Seen | undefined,
+  now: number,
+): number | undefined {
+  const isBackingOff = phase === 'Retrying' && !hold && timer !== undefined && now < timer.due
+  return trigger.kind === 'redelivery' && isBackingOff && sameJson(target, seen)
+    ? timer.due
+    : undefined
+}

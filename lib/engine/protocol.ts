@@ -1,7 +1,7 @@
 import type { Envelope } from '../base/queue.ts'
 import type { Write } from '../base/write.ts'
 import type { KubeObject } from '../kube/objects.ts'
-import { type Admission, admit, type Trigger, waitsForBackoff } from './admission.ts'
+import { type Admission, admit, owesOnlyTimer, type Trigger, waitsForBackoff } from './admission.ts'
 import { HOP_SECONDS } from './backoff.ts'
 import { Contest } from './contest.ts'
 import { type Engine, interceptOf, randomToken } from './engine.ts'
@@ -41,7 +41,7 @@ export interface Run extends Look {
 export interface RunResult {
   /**
    * `ran`: there is an outcome. `held`: another run has the key. `overtaken`: the record changed
-   * under this run. `dropped`: a timer that was replaced, a hint that waits for the backoff, or a
+   * under this run. `dropped`: a timer that was replaced, a message that waits for the backoff, or a
    * look whose finding another run stored first.
    */
   disposition: 'ran' | 'held' | 'overtaken' | 'dropped'
@@ -135,6 +135,8 @@ class Turn {
     if (waitsForBackoff(trigger, this.#before, read.seen, timing)) {
       return { disposition: 'dropped', next: [] }
     }
+    const due = owesOnlyTimer(trigger, this.#before, read.seen, timing.now)
+    if (due !== undefined) return this.#renewTimer(due)
 
     const isSameObject = this.#before.target?.uid === read.seen?.uid
     const contest = new Contest(isSameObject ? this.#before.repeats : [], clock.now())
@@ -169,6 +171,14 @@ class Turn {
     } catch (error) {
       return { verdict: verdictOf(error), seen: this.#before.target }
     }
+  }
+
+  async #renewTimer(due: number): Promise<RunResult> {
+    const { key, engine, clock, records } = this.#run
+    const token = randomToken(engine)
+    if (!(await records.swap(this.#record, { timer: { token, due } }))) return overtaken(this.#run)
+    const wait = Math.max((due - clock.now()) / 1000, HOP_SECONDS)
+    return { disposition: 'dropped', next: [envelope(key, wait, { timer: token })] }
   }
 
   async #takeHold(): Promise<boolean> {

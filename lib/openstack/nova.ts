@@ -61,9 +61,9 @@ export class Nova {
     return found.filter((each) => each.name === name)
   }
 
-  /** The IDs of those in BUILD. Unlike any view with details, it costs Nova no call to Neutron. */
-  async buildsNamed(name: string): Promise<string[]> {
-    const options = { ...base, query: { name: exactly(name), status: 'BUILD' } }
+  /** Only the IDs. Unlike any view with details, it costs Nova no call to Neutron. */
+  async idsInStatus(name: string, status: string): Promise<string[]> {
+    const options = { ...base, query: { name: exactly(name), status } }
     const found = await this.#service.list(['servers'], 'servers', named, options)
     return found.filter((each) => each.name === name).map(({ id }) => id)
   }

@@ -271,6 +271,21 @@ describe('guarantee 4: one timer per key', () => {
     expect(shapes(t.taken())).toEqual(['timer+30'])
   })
 
+  it('a redelivery during the backoff renews the timer, and looks only if the target changed', async () => {
+    const t = await probe()
+    t.script.behave = () => Promise.reject(new Error('Slow.'))
+    await t.a(t.hint())
+    const [lost] = t.taken()
+    await t.a(t.delivery(lost, 2))
+    const [renewed, ...others] = t.taken()
+    expect([t.script.runs, others]).toEqual([1, []])
+    expect(await t.state()).toMatchObject({ failures: 1, timer: { token: renewed.body.timer } })
+
+    await t.admin.mergePatch(kinds.machine, t.target, { spec: { providerID: 'changed' } })
+    await t.a(t.delivery(lost, 2))
+    expect(t.script.runs).toBe(2)
+  })
+
   it.each([
     ['fail', () => Promise.reject(new Error('Slow.'))],
     ['wait', async () => WAITING],

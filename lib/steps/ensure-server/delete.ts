@@ -1,16 +1,23 @@
 import { halt, type Outcome, progressing, skipped } from '../../engine/outcome.ts'
+import { findCondition } from '../../kube/conditions.ts'
 import type { Instance } from '../../openstack/nova.ts'
 import { recordInstance, recordReplacedPorts } from './adopt.ts'
 import { releaseClaim } from './claim.ts'
 import { deletePorts } from './delete-ports.ts'
 import { deleteVolumes, spareNamesakes } from './delete-volumes.ts'
-import { duplicates, findInstances, isGoing, isGone } from './find-instance.ts'
+import { duplicates, findInstances, isAloneIn, isGoing, isGone } from './find-instance.ts'
 import type { Job } from './job.ts'
 import { isMarkedForOthers, isRecordedByRival, label, refuseForeign, whose } from './ownership.ts'
+
+/** After this, each look is a full one, which notices a deletion that Nova has dropped. */
+const CHEAP_LOOKS_MS = 120_000
 
 /** Only looks and removes: it creates nothing, and resolves neither image nor flavor. */
 export async function deleteServer(job: Job): Promise<Outcome> {
   const { report } = job
+  const { instanceID = '' } = report.status
+  if (await isStillGoing(job, instanceID)) return waitingFor([instanceID])
+
   const { own, left } = await doomedInstances(job)
   const standing = own.filter((instance) => !isGone(instance))
   if (!standing.some(isGoing)) await spareNamesakes(job, standing)
@@ -29,6 +36,20 @@ export async function deleteServer(job: Job): Promise<Outcome> {
   const message = `Not deleted, since another has or may have a claim: ${left.join(', ')}.`
   report.event('LeftBehind', message, 'Warning')
   return skipped('Deleted', message)
+}
+
+/** A cheap look, when the last one only waited for this instance. Nova shows it ACTIVE to the end. */
+async function isStillGoing(job: Job, id: string): Promise<boolean> {
+  const { metadata, status } = job.report.server
+  const wasOnlyWaiting =
+    status.instanceState === 'ACTIVE' &&
+    findCondition(status.conditions, 'Available')?.message === waitingFor([id]).message &&
+    job.context.clock.now() < Date.parse(metadata.deletionTimestamp ?? '') + CHEAP_LOOKS_MS
+  return wasOnlyWaiting && isAloneIn(job, 'ACTIVE')
+}
+
+function waitingFor(ids: string[]): Outcome {
+  return progressing('Deleting', `Waiting for Nova to delete instance ${ids.join(', ')}.`)
 }
 
 async function doomedInstances(job: Job): Promise<{ own: Instance[]; left: string[] }> {
@@ -64,6 +85,5 @@ async function deleteInstances(job: Job, instances: Instance[]): Promise<Outcome
     report.event('SuccessfulDeleteServer', `Deleted instance ${label(instance)}.`)
   }
   report.set({ ready: false })
-  const ids = instances.map(({ id }) => id).join(', ')
-  return progressing('Deleting', `Waiting for Nova to delete instance ${ids}.`)
+  return waitingFor(instances.map(({ id }) => id))
 }

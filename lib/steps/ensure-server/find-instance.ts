@@ -28,14 +28,19 @@ export function findInstances(job: Job): Promise<FoundInstances> {
 }
 
 /** A cheap look, when the last one found nothing amiss but a build. Any doubt gets a full one. */
-export async function isStillBuilding({ name, nova, report }: Job): Promise<boolean> {
-  const { metadata, status } = report.server
+export async function isStillBuilding(job: Job): Promise<boolean> {
+  const { metadata, status } = job.report.server
   const wasOnlyWaiting =
     status.instanceState === 'BUILD' &&
     UNEVENTFUL.includes(findCondition(status.conditions, 'Available')?.reason) &&
     metadata.finalizers.includes(SERVER_FINALIZER)
-  if (!wasOnlyWaiting) return false
-  return sameJson(await report.attempt('read', nova.buildsNamed(name)), [status.instanceID])
+  return wasOnlyWaiting && isAloneIn(job, 'BUILD')
+}
+
+/** Whether the recorded instance, and no namesake, has this status. */
+export async function isAloneIn({ name, nova, report }: Job, status: string): Promise<boolean> {
+  const ids = await report.attempt('read', nova.idsInStatus(name, status))
+  return sameJson(ids, [report.server.status.instanceID])
 }
 
 /** A listing leaves out the fault of an instance that never found a host. */
