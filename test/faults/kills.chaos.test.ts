@@ -26,7 +26,7 @@ const prefix = uniquePrefix()
 const access = await realCloudAccess()
 const session = await sessionFor(access)
 const { flavor, image, imageGiB, network } = await discoverCloud(session)
-const rig = await startRig({ timeoutSeconds: 30, graceSeconds: 10, sweepSeconds: 10 })
+const rig = await startRig({ timeoutSeconds: 30, graceSeconds: 20, sweepSeconds: 10 })
 const cluster = await rig.addCluster('chaos', access)
 const inventory = () => projectInventory(session, prefix)
 const replicas = { steady: await rig.startReplica(), doomed: await rig.startReplica() }

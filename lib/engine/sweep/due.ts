@@ -23,9 +23,10 @@ export function isDue(
   if (!state) return true
   // The holder releases it or lets it expire, and a later sweep judges what it left.
   if (liveHold(state, now)) return false
-  if (!state.phase || state.hold || target.deletionTimestamp) return true
+  if (!state.phase || state.hold) return true
   if (!sameJson(state.target, see(target, settings))) return true
   if (state.timer) return isOverdue(state, now, graceSeconds)
+  if (target.deletionTimestamp) return true
   // By hash, so that each object comes up once a period with no state kept.
   return Number.parseInt(digest(target.uid, 8), 16) % rounds === round % rounds
 }

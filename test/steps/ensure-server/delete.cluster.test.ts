@@ -28,6 +28,23 @@ describe('ensure-server deletes', () => {
     expectEmpty()
   })
 
+  it('by the brief listing, and in full again once that has taken too long', async () => {
+    const durations = { serverDelete: 3_600_000 }
+    const { pawl, cloud, server } = await stage({ settings: { durations } })
+    const web = await server()
+    await web.settle()
+    await pawl.admin.delete(kinds.openStackServer, { metadata: web.ref })
+    await web.look()
+    const pathsOfLook = async () => {
+      cloud.requests.length = 0
+      expect(await web.look()).toMatchObject({ reason: 'Deleting' })
+      return cloud.requests.map(({ path }) => path)
+    }
+    expect(await pathsOfLook()).toEqual(['/servers'])
+    pawl.clock.advance(300)
+    expect(await pathsOfLook()).toEqual(['/servers/detail'])
+  })
+
   it('case 19: leftovers, with no status and an image that cannot be found', async () => {
     const { cloud, server, expectEmpty } = await stage()
     const [built, halfway] = [unique('built'), unique('halfway')]

@@ -1,0 +1,18 @@
+import { expect, it } from 'vitest'
+import { see } from '../../lib/engine/record.ts'
+import { isDue } from '../../lib/engine/sweep/due.ts'
+
+const settings = { mode: 'sole', params: {} }
+const target = { uid: 'u', generation: 2, annotations: {}, deletionTimestamp: '2026-01-01' }
+
+it.each([
+  ['waits for a live timer', { token: 't', due: 1000 }, false],
+  ['has a timer that is overdue', { token: 't', due: -60_000 }, true],
+  ['has no timer', undefined, true],
+])('a deletion that %s', (_what, timer, isEnqueued) => {
+  const state = { phase: timer ? 'Progressing' : 'Skipped', target: see(target, settings), timer }
+  for (const round of [0, 1]) {
+    const moment = { now: 0, graceSeconds: 60, round, rounds: 2 }
+    expect(isDue(target, state, settings, moment)).toBe(isEnqueued)
+  }
+})
