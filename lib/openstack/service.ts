@@ -1,5 +1,6 @@
 import type { OutgoingHttpHeaders } from 'node:http'
 import type { Readable } from 'node:stream'
+import { LRUCache } from 'lru-cache'
 import type * as z from 'zod'
 import { digest, tryJson } from '../base/json.ts'
 import type { Write } from '../base/write.ts'
@@ -18,6 +19,7 @@ import type { Login } from './keystone.ts'
 import { currentLogin, forgetLogin } from './logins.ts'
 import type { Microversion } from './microversion.ts'
 import { allPages } from './pagination.ts'
+import { ReadQueue } from './read-queue.ts'
 import { isSuccess, parseReply, readRefusal } from './replies.ts'
 import { UnderWay } from './under-way.ts'
 import { type Path, type Query, urlOf } from './urls.ts'
@@ -28,6 +30,8 @@ const WRITE_SILENCE_MS = 60_000
 const UPLOAD_SILENCE_MS = 300_000
 
 const lookups = new UnderWay<unknown>()
+/** By credentials and service, so that no project waits for another. */
+const readQueues = new LRUCache<string, ReadQueue>({ max: 1000, memoMethod: () => new ReadQueue() })
 
 export interface RequestOptions {
   query?: Query | undefined
@@ -81,6 +85,7 @@ export class Service {
   readonly #name: ServiceName
   readonly #credentials: Credentials
   readonly #context: ClientContext
+  #id: string | undefined
 
   constructor(name: ServiceName, credentials: Credentials, context: ClientContext) {
     this.#name = name
@@ -89,17 +94,20 @@ export class Service {
   }
 
   async get<T>(path: Path, schema: z.ZodType<T>, options: RequestOptions = {}): Promise<T> {
-    const call = this.#call('GET', path, options)
-    return parseReply(schema, await this.#send(call), call.what)
+    return parseReply(
+      schema,
+      await this.#read(path, options),
+      this.#call('GET', path, options).what,
+    )
   }
 
   /** The items under `key`, from every page. */
   list<T>(path: Path, key: string, item: z.ZodType<T>, options: ListOptions = {}): Promise<T[]> {
     const fetchPage = (paging: Query): Promise<unknown> => {
       const paged = { ...options, query: { ...options.query, ...paging } }
-      const send = (): Promise<unknown> => this.#send(this.#call('GET', path, paged))
+      const send = (): Promise<unknown> => this.#read(path, paged)
       if (!options.mayShare) return send()
-      return lookups.joinOrStart(digest([this.#credentials, this.#name, path, paged], 64), send)
+      return lookups.joinOrStart(JSON.stringify([this.#identity(), path, paged]), send)
     }
     return allPages({ key, item, what: this.#call('GET', path, options).what, fetchPage })
   }
@@ -138,6 +146,20 @@ export class Service {
       headers: { 'content-type': 'application/octet-stream', ...request.headers },
       body: () => request.open(),
       silenceMs: request.silenceMs ?? UPLOAD_SILENCE_MS,
+    })
+  }
+
+  #identity(): string {
+    this.#id ??= digest([this.#credentials, this.#name], 64)
+    return this.#id
+  }
+
+  #read(path: Path, options: RequestOptions): Promise<unknown> {
+    const call = this.#call('GET', path, options)
+    return readQueues.memo(this.#identity()).read({
+      key: JSON.stringify([path, options]),
+      what: `${call.what} to ${SERVICES[this.#name].title}`,
+      send: () => this.#send(call),
     })
   }
 
