@@ -82,9 +82,9 @@ describe('guarantee 9: dead letters are for poison only', () => {
       delays.push(...(sent ? [sent.delaySeconds] : []))
       next = sent && t.delivery(sent)
     }
-    expect(delays).toHaveLength(10)
-    expect(delays).toEqual(delays.toSorted((a, b) => a - b))
-    expect(delays.at(-1)).toBeGreaterThanOrEqual(225)
+    // Jitter takes up to a quarter off each.
+    const isUpTo = (most) => expect.toSatisfy((delay) => delay <= most && delay >= most * 0.75)
+    expect(delays).toEqual([1, 2, 4, 8, 16, 32, 64, 128, 256, 300].map(isUpTo))
   })
 
   it('a refused send brings the message back, until the next failure would make it a dead letter', async () => {
