@@ -35,7 +35,7 @@ export default defineConfig({
       },
       tier('cluster', 60, [API_SERVER]),
       tier('e2e', 180, [BUNDLES]),
-      tier('faults', 900, [API_SERVER]),
+      tier('faults', 900, [BUNDLES, API_SERVER]),
       tier('cloud', 600, [API_SERVER]),
       tier('chaos', 1200, [BUNDLES]),
       tier('infra', 600, [BUNDLES, 'test/infra/setup-sst.ts']),

@@ -10,9 +10,6 @@ import { cpmsOperator } from '../../lib/local/stand-ins/cpms-operator.ts'
 import { startTestApiServer } from '../support/api-server.ts'
 import { adminKube, until } from '../support/cluster.ts'
 import { tempFiles } from '../support/files.ts'
-import buildBundles from '../support/setup-bundles.ts'
-
-beforeAll(() => buildBundles())
 
 /** A page's shell lines, less those that start with `npm`: .ci/run and the package test run those. */
 function commandsOf(page) {

@@ -1,11 +1,8 @@
-import { beforeAll, expect, it } from 'vitest'
+import { expect, it } from 'vitest'
 import { scenesFor } from '../../lib/local/demo/cast.ts'
 import { jsonLinesOf, runPawl } from '../support/cli.ts'
-import buildBundles from '../support/setup-bundles.ts'
 
 // Each starts an API server of its own, which is too slow for `npm test`.
-
-beforeAll(() => buildBundles())
 
 it.each([
   ...scenesFor().map(({ step }) => [step, `${step}.json`]),

@@ -3,7 +3,6 @@ import { afterAll, beforeAll, expect, it } from 'vitest'
 import { startCloudSimulator } from '../../lib/local/cloud/simulator.ts'
 import { latch } from '../engine/probe.ts'
 import { until } from '../support/cluster.ts'
-import buildBundles from '../support/setup-bundles.ts'
 import { type Rig, startRig } from './rig.ts'
 import { TROUBLES } from './troubles.ts'
 
@@ -15,7 +14,6 @@ let rig: Rig
 const sites = new Map()
 
 beforeAll(async () => {
-  await buildBundles()
   rig = await startRig({ timeoutSeconds: 8, graceSeconds: 3, sweepSeconds: 4 })
   for (const [index, title] of [...Object.keys(TROUBLES), 'restart'].entries()) {
     const cloud = await startCloudSimulator()

@@ -56,7 +56,6 @@ function editClusters(edit: (clusters: Record<string, object>) => void) {
 }
 
 beforeAll(async () => {
-  await build()
   ;[world, sqs] = await Promise.all([startWorld(), startEmbeddedSqs()])
   stage = await setStage(world, { scenes, sweepSeconds: 2, log: silentLogger })
 })
