@@ -26,7 +26,6 @@ import { serverPolicy } from '../../lib/steps/ensure-server/policy.ts'
 import { stepNames } from '../../lib/steps/index.ts'
 import { jsonLinesOf, runPawl } from '../support/cli.ts'
 import { until } from '../support/cluster.ts'
-import build from '../support/setup-bundles.ts'
 import { kubeconfigFor, scratch } from './cli.ts'
 import { silentCluster } from './site.ts'
 
