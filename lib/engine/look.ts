@@ -44,6 +44,7 @@ export async function look(
     deadline,
     async (signal) => {
       const reconciling = step.reconcile(target, {
+        cluster: cluster.name,
         kube: new Kube(cluster.connect(signal), { gate, redactor, clock }),
         http: createHttp({ signal, destinations: cluster.destinations }),
         mode: settings.mode === 'beside' ? 'beside' : 'sole',

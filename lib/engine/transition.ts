@@ -38,6 +38,8 @@ export function needsStoring(
  */
 export function isStoredSince(before: State, latest: State, { outcome, seen }: Finding): boolean {
   const hasNewTimer = latest.timer !== undefined && latest.timer.token !== before.timer?.token
+  // A person acts on this message, and the next timer may be minutes away.
+  if (outcome.phase === 'Blocked' && latest.message !== outcome.message) return false
   const found = [outcome.phase, outcome.reason, seen]
   return hasNewTimer && sameJson([latest.phase, latest.reason, latest.target], found)
 }

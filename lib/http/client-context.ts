@@ -5,6 +5,8 @@ import type { Http } from './client.ts'
 
 /** What a cloud or registry client needs from the run that uses it. A step's context is one. */
 export interface ClientContext {
+  /** Its name in the fleet. Runs share reads, and wait for each other's, only within one cluster. */
+  cluster: string
   /** Bound to the run's deadline and to the cluster's destination policy. */
   http: Http
   gate: Gate

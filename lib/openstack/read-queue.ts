@@ -1,6 +1,8 @@
 import { NetworkError } from '../http/errors.ts'
+import { OpenStackError } from './errors.ts'
 
 export const READS_AT_ONCE = 4
+/** How long a read waits while the service answers none. Behind answers, only its run's limit counts. */
 const PATIENCE_MS = 15_000
 
 export interface Read {
@@ -12,7 +14,7 @@ export interface Read {
 }
 
 interface Waiter extends Read {
-  /** Another's request is under way, and will answer this one too if it succeeds. */
+  /** Another's request is under way, and the service's answer to it will be this one's too. */
   isRiding: boolean
   timer: NodeJS.Timeout
   resolve(answer: unknown): void
@@ -57,12 +59,10 @@ export class ReadQueue {
     this.#underWay += 1
     try {
       const answer = await first.send()
-      for (const waiter of [first, ...riders]) {
-        this.#leave(waiter)
-        waiter.resolve(answer)
-      }
+      this.#answer([first, ...riders], ({ resolve }) => resolve(answer))
     } catch (error) {
-      // The failure may be the first run's own, such as its deadline.
+      // Any other failure may be the first run's own, such as its deadline.
+      if (error instanceof OpenStackError) this.#answer(riders, ({ reject }) => reject(error))
       first.reject(error)
       for (const rider of riders) rider.isRiding = false
     }
@@ -70,9 +70,17 @@ export class ReadQueue {
     this.#advance()
   }
 
+  #answer(askers: Waiter[], tell: (asker: Waiter) => void): void {
+    for (const asker of askers) {
+      this.#leave(asker)
+      tell(asker)
+    }
+    for (const { timer } of this.#waiting) timer.refresh()
+  }
+
   #giveUp(waiter: Waiter): void {
     this.#leave(waiter)
-    const message = `${waiter.what} waited ${this.#patienceMs / 1000} s behind reads that the service has not answered.`
+    const message = `${waiter.what} was given up, since the service has answered no read for ${this.#patienceMs / 1000} s.`
     waiter.reject(new NetworkError(message, { sent: false }))
   }
 

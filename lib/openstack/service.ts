@@ -30,7 +30,7 @@ const WRITE_SILENCE_MS = 60_000
 const UPLOAD_SILENCE_MS = 300_000
 
 const lookups = new UnderWay<unknown>()
-/** By credentials and service, so that no project waits for another. */
+/** By cluster, credentials and service, so that no cluster or project waits for another. */
 const readQueues = new LRUCache<string, ReadQueue>({ max: 1000, memoMethod: () => new ReadQueue() })
 
 export interface RequestOptions {
@@ -150,7 +150,7 @@ export class Service {
   }
 
   #identity(): string {
-    this.#id ??= digest([this.#credentials, this.#name], 64)
+    this.#id ??= digest([this.#context.cluster, this.#credentials, this.#name], 64)
     return this.#id
   }
 

@@ -305,6 +305,24 @@ describe('guarantee 4: one timer per key', () => {
     expect(t.taken().map(({ body }) => body.timer)).toEqual([(await t.state()).timer.token])
   })
 
+  it('a look that is overtaken by an older reason to be Blocked looks again', async () => {
+    const t = await probe()
+    t.script.behave = async () => WAITING
+    await t.a(t.hint())
+    const [timer] = t.taken()
+    const newer = blocked('Waiting', 'For somebody else.')
+    t.script.behave = async () => {
+      t.script.behave = async () => WAITING
+      await t.b(t.delivery(timer))
+      t.script.behave = async () => newer
+      return newer
+    }
+    await t.a(t.hint())
+    const hints = t.taken().filter(({ body }) => !body.timer)
+    for (const hint of hints) await t.a(t.delivery(hint))
+    expect((await t.state()).message).toBe(newer.message)
+  })
+
   it("`invoke` leaves the fleet's timer valid", async () => {
     const t = await probe()
     t.script.behave = async () => WAITING

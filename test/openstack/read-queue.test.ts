@@ -1,9 +1,10 @@
 import { setImmediate as turn } from 'node:timers/promises'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import * as z from 'zod'
 import { startCloudSimulator } from '../../lib/local/cloud/simulator.ts'
+import { OpenStackError } from '../../lib/openstack/errors.ts'
 import { READS_AT_ONCE, ReadQueue } from '../../lib/openstack/read-queue.ts'
-import { sessionFor } from '../support/cloud.ts'
+import { clientContext, sessionFor } from '../support/cloud.ts'
 
 /** A queue whose every place is taken by a read that the test answers. */
 function fullQueue(patienceMs?: number) {
@@ -55,7 +56,32 @@ test('a failure is only that of the run that sent the read', async () => {
   expect(await results).toMatchObject([{ status: 'rejected' }, { value: 'fresh' }])
 })
 
-test('a read that waits too long fails, and is never sent', async () => {
+test("the service's refusal answers all who asked", async () => {
+  const { read, freeOnePlace, later } = fullQueue()
+  const results = Promise.allSettled([read('a'), read('a')])
+  await freeOnePlace(0)
+  const reason = new OpenStackError('Nova answered 404.', { status: 404, detail: 'Gone.' })
+  later()[0].reject(reason)
+  await turn()
+  expect(later()).toHaveLength(1)
+  expect(await results).toMatchObject([{ reason }, { reason }])
+})
+
+test('a read waits on for as long as the service answers others', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const { read, freeOnePlace, later } = fullQueue()
+  const answers = Promise.all(['a', 'b', 'c', 'c'].map(read))
+  for (const place of [0, 1, 2]) {
+    vi.advanceTimersByTime(10_000)
+    await freeOnePlace(place)
+  }
+  vi.advanceTimersByTime(10_000)
+  for (const { key, resolve } of later()) resolve(key)
+  expect(await answers).toEqual(['a', 'b', 'c', 'c'])
+})
+
+test('a read that waits behind silence fails, and is never sent', async () => {
   const { read, freeOnePlace, later } = fullQueue(10)
   await expect(read('a')).rejects.toMatchObject({ name: 'NetworkError', sent: false })
   await freeOnePlace(0)
@@ -71,4 +97,18 @@ test('runs that ask a cloud the same at once share a request, and another questi
   const answers = await Promise.all([...sessions.map((each) => ask(each)), ask(sessions[0], '')])
   expect(answers.filter((networks) => networks.length > 0)).toEqual([answers.at(-1)])
   expect(cloud.requestsTo({ path: '/networks' })).toHaveLength(READS_AT_ONCE + 2)
+})
+
+test('clusters with the same credentials share no read', async () => {
+  const cloud = await startCloudSimulator()
+  onTestFinished(cloud.stop)
+  const sessions = await Promise.all(
+    Array.from({ length: 10 }, (_, n) => sessionFor(cloud, clientContext({ cluster: `c${n}` }))),
+  )
+  await Promise.all(
+    sessions.map(({ network }) =>
+      network.list(['networks'], 'networks', z.unknown(), { mayShare: true }),
+    ),
+  )
+  expect(cloud.requestsTo({ path: '/networks' })).toHaveLength(10)
 })

@@ -49,6 +49,7 @@ export async function realCloudAccess(env = process.env): Promise<CloudAccess> {
 
 export function clientContext(overrides: Partial<ClientContext> = {}): ClientContext {
   return {
+    cluster: 'test',
     http: createHttp(),
     gate: openGate,
     redactor: new Redactor(),

@@ -84,6 +84,7 @@ async function tryLogin(
   const redactor = new Redactor()
   const destinations = { allowLoopback: true, allowedHosts: member.allowedHosts }
   const context: StepContext = {
+    cluster: member.name,
     kube,
     http: createHttp({ signal, destinations }),
     gate: readOnlyGate,

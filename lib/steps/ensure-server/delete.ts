@@ -8,6 +8,7 @@ import { deleteVolumes, spareNamesakes } from './delete-volumes.ts'
 import { duplicates, findInstances, isAloneIn, isGoing, isGone } from './find-instance.ts'
 import type { Job } from './job.ts'
 import { isMarkedForOthers, isRecordedByRival, label, refuseForeign, whose } from './ownership.ts'
+import { STAGES } from './stages.ts'
 
 /** After this, each look is a full one, which notices a deletion that Nova has dropped. */
 const CHEAP_LOOKS_MS = 120_000
@@ -41,9 +42,12 @@ export async function deleteServer(job: Job): Promise<Outcome> {
 /** A cheap look, when the last one only waited for this instance. Nova shows it ACTIVE to the end. */
 async function isStillGoing(job: Job, id: string): Promise<boolean> {
   const { metadata, status } = job.report.server
+  const last = findCondition(status.conditions, 'Available')
+  // A Nova that is overloaded must not get the dearer question.
+  const couldNotRead = last?.reason === STAGES.read.reason && status.ready === false
   const wasOnlyWaiting =
     status.instanceState === 'ACTIVE' &&
-    findCondition(status.conditions, 'Available')?.message === waitingFor([id]).message &&
+    (last?.message === waitingFor([id]).message || couldNotRead) &&
     job.context.clock.now() < Date.parse(metadata.deletionTimestamp ?? '') + CHEAP_LOOKS_MS
   return wasOnlyWaiting && isAloneIn(job, 'ACTIVE')
 }
@@ -75,7 +79,7 @@ async function deleteInstances(job: Job, instances: Instance[]): Promise<Outcome
   const [first] = instances
   if (first && !(isGoing(first) && report.status.instanceID)) {
     // Once it is gone, nothing else shows which ports were its own, or that no namesake is.
-    if (!report.status.instanceID) await recordInstance(job, first)
+    if ((report.status.instanceID || first.id) === first.id) await recordInstance(job, first)
     await recordReplacedPorts(job, first)
     await report.save()
   }

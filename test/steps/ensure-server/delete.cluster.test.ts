@@ -41,6 +41,9 @@ describe('ensure-server deletes', () => {
       return cloud.requests.map(({ path }) => path)
     }
     expect(await pathsOfLook()).toEqual(['/servers'])
+    cloud.inject({ path: '/servers', effect: 'status', status: 503 })
+    expect(await web.look()).toMatchObject({ phase: 'Retrying' })
+    expect(await pathsOfLook()).toEqual(['/servers'])
     pawl.clock.advance(300)
     expect(await pathsOfLook()).toEqual(['/servers/detail'])
   })
@@ -94,6 +97,15 @@ describe('ensure-server deletes', () => {
     const { cloud, server, expectEmpty } = await stage()
     const status = { ...builtByCapo(cloud, 'web'), resources: { ports: [{ id: randomUUID() }] } }
     await (await server(ROOT, { status, metadata: FINALIZED })).remove()
+    expectEmpty()
+  })
+
+  it('the port of an adopted instance whose ports were never recorded', async () => {
+    const { cloud, server, expectEmpty } = await stage()
+    const { instanceID } = builtByCapo(cloud, 'web')
+    const spec = { ...ROOT, ports: [{ network: { filter: { name: 'since-renamed' } } }] }
+    const status = { instanceID, instanceState: 'BUILD' }
+    await (await server(spec, { status, metadata: FINALIZED })).remove()
     expectEmpty()
   })
 
