@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { expect, it } from 'vitest'
 import { packagePath } from '../../lib/local/package-root.ts'
@@ -41,28 +41,31 @@ async function checkout(folder) {
   )
 }
 
-async function expectWorkingInstall(folder, from) {
-  await run(folder, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', from)
-  const shipped = readdirSync(`${folder}/node_modules/pawl`, { recursive: true }).filter(
-    (file) => !file.startsWith('node_modules'),
+/** What `npm pack` puts in the tarball, in a checkout where a deploy has left a file behind. */
+async function packedFiles(source) {
+  symlinkSync(packagePath('node_modules'), `${source}/node_modules`)
+  mkdirSync(`${source}/dist/functions/webhook`, { recursive: true })
+  writeFileSync(`${source}/dist/functions/webhook/left-by-a-deploy.mjs`, '')
+  const [{ files }] = JSON.parse(
+    await run(source, 'npm', 'pack', '--dry-run', '--json', '--silent'),
   )
-  expect(shipped).toContain('events/ensure-server.json')
-  expect(shipped.filter((file) => /^test\b|\.test\.|left-by-a-deploy/.test(file))).toEqual([])
-  expect(await run(folder, 'node_modules/.bin/pawl', 'demo', '--once')).toContain('What changed')
+  return files.map(({ path }) => path).sort()
 }
 
-it('the tarball installs a pawl whose demo passes, and holds nothing that a deploy left', async () => {
+// npm installs from git by packing a clone and installing that tarball, so one install covers both.
+it("a git URL installs the tarball's files and no others, and their demo passes", async () => {
   const path = tempFiles({ 'user/package.json': '{}' })
   await checkout(path('source'))
-  symlinkSync(packagePath('node_modules'), path('source/node_modules'))
-  mkdirSync(path('source/dist/functions/webhook'), { recursive: true })
-  writeFileSync(path('source/dist/functions/webhook/left-by-a-deploy.mjs'), '')
-  const tarball = (await run(path('source'), 'npm', 'pack', '--silent')).trim().split('\n').at(-1)
-  await expectWorkingInstall(path('user'), path(`source/${tarball}`))
-})
-
-it('so does a git URL', async () => {
-  const path = tempFiles({ 'user/package.json': '{}' })
-  await checkout(path('source'))
-  await expectWorkingInstall(path('user'), `git+file://${path('source')}`)
+  const from = `git+file://${path('source')}`
+  await run(path('user'), 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', from)
+  const installed = path('user/node_modules/pawl')
+  const shipped = readdirSync(installed, { recursive: true })
+    .filter((file) => !file.startsWith('node_modules') && statSync(`${installed}/${file}`).isFile())
+    .sort()
+  expect(shipped).toContain('events/ensure-server.json')
+  expect(shipped.filter((file) => /^test\b|\.test\./.test(file))).toEqual([])
+  expect(await packedFiles(path('source'))).toEqual(shipped)
+  expect(await run(path('user'), 'node_modules/.bin/pawl', 'demo', '--once')).toContain(
+    'What changed',
+  )
 })

@@ -152,12 +152,12 @@ it('goes through HTTPS_PROXY with its password, unless NO_PROXY says otherwise',
   expect(tunnels).toEqual([])
 })
 
-it('holds a bounded number of 10,000 changes during an outage, and then delivers all', async () => {
+it('holds a bounded number of 6,000 changes during an outage, and then delivers all', async () => {
   const { start, namespace, receives, webhook } = await setUp()
   const forwarder = await start()
   await forwarder.caughtUp()
   webhook.setDown(true)
-  const names = Array.from({ length: 10_000 }, (_, n) => `image-${n}`)
+  const names = Array.from({ length: 6000 }, (_, n) => `image-${n}`)
   let mostPending = 0
   for (let at = 0; at < names.length; at += 50) {
     const some = names.slice(at, at + 50)

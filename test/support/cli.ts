@@ -18,6 +18,8 @@ export function startPawl(args: string[], { env, input, cwd }: PawlOptions = {})
       ...process.env,
       KUBECONFIG: packagePath('no-such-kubeconfig'),
       KUBERNETES_SERVICE_HOST: '',
+      // It talks to loopback only, and Node would parse these at each start.
+      NODE_EXTRA_CA_CERTS: undefined,
       ...env,
     },
   })
