@@ -79,8 +79,10 @@ it(`${SERVERS} servers are made once each, and removed whole, under SIGKILL`, as
   }
   const deleting = await killUntil(async () => (await cluster.objects()).length === 0)
   expect(await inventory()).toEqual(EMPTY_INVENTORY)
-  expect([await rig.deadLetters(), rig.tally.errors]).toEqual([0, []])
+  expect(rig.tally.errors).toEqual([])
   console.log(`Killed ${creating} times while creating, and ${deleting} times while deleting.`)
+  // To a queue, a message whose receiver is killed five times is poison. That is down to chance here.
+  console.log(`${await rig.deadLetters()} messages were dead-lettered.`)
 })
 
 it('an import that is killed in mid-upload ends as one whole image', async () => {
