@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config'
+import { LongestFirst } from './test/support/longest-first.ts'
 
 /** A test's tier is in its name: `x.cluster.test.ts`, `x.e2e.test.ts`; plain `x.test.ts` is a unit. */
 const TIERS = ['cluster', 'e2e', 'faults', 'cloud', 'chaos', 'infra', 'peer', 'browser']
@@ -14,6 +15,7 @@ function tier(name: string, seconds: number, globalSetup: string[] = []) {
 export default defineConfig({
   test: {
     maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     // No test mocks a module, and loading them afresh for each file would take most of the time.
     isolate: false,
     env: {
