@@ -39,7 +39,7 @@ export async function runRetry(flags: RetryFlags, terminal: Terminal): Promise<v
   const { config, only, target, json } = flags
   if (config === undefined) {
     throw new InputError(
-      'retry keeps to the modes of a fleet.yaml. Pass that file with --config, or use `pawl invoke`.',
+      'retry keeps to the modes of a fleet.yaml. Pass that file with --config, or use `pawl invoke STEP NAMESPACE/NAME`.',
     )
   }
   const app = await terminal.app()

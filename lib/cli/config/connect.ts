@@ -4,6 +4,7 @@ import { someOf } from '../../base/some.ts'
 import { connect } from '../../operations/connect/connect.ts'
 import type { Connection } from '../../operations/connect/enrol.ts'
 import type { Candidate, ConnectRequest } from '../../operations/connect/survey.ts'
+import { pushCommand } from '../../runtime/config/advice.ts'
 import { secretSources } from '../../runtime/config/sources.ts'
 import { readForwarderScript } from '../forwarder-script.ts'
 import { table } from '../table.ts'
@@ -15,7 +16,6 @@ export interface ConnectFlags extends LeadChoice, Omit<ConnectRequest, 'app' | '
 }
 
 const DRY_RUN = 'Dry run: nothing was changed.'
-const PUSH = 'A deployed fleet learns of this from `pawl config push`.'
 
 export async function runConnect(flags: ConnectFlags, terminal: Terminal): Promise<void> {
   const { stdout, stderr } = terminal
@@ -52,12 +52,13 @@ export async function runConnect(flags: ConnectFlags, terminal: Terminal): Promi
   if (flags.json)
     return println(stdout, ...[...connections, ...errors].map((each) => JSON.stringify(each)))
   const linesOf = flags.dryRun ? previewOf : isOne ? reportOf : briefOf
+  const push = `A deployed fleet learns of this from ${pushCommand(flags.config)}.`
   const isSaved = connections.some(({ saved }) => saved.length > 0)
   println(
     stdout,
     ...connections.flatMap(linesOf),
     ...errors.map(({ cluster, error }) => inert(`${cluster} failed: ${error}`)),
-    ...(flags.dryRun ? [DRY_RUN] : isSaved ? [PUSH] : []),
+    ...(flags.dryRun ? [DRY_RUN] : isSaved ? [push] : []),
     ...closing(flags, connections.length, [...failures.keys()]),
   )
 }

@@ -3,6 +3,7 @@ import type { KubeconfigChoice } from '../../clients/kube/kubeconfig.ts'
 import { POD_ACCOUNT } from '../../clients/kube/pod-account.ts'
 import { disconnect } from '../../operations/connect/disconnect.ts'
 import { asAdministrator } from '../../operations/fleet/rights.ts'
+import { pushCommand } from '../../runtime/config/advice.ts'
 import { secretSources } from '../../runtime/config/sources.ts'
 import { confirm } from '../confirm.ts'
 import { EXIT, inert, println, type Terminal } from '../terminal.ts'
@@ -37,6 +38,6 @@ export async function runDisconnect(flags: DisconnectFlags, terminal: Terminal):
     ...done.notes.map(inert),
     flags.dryRun
       ? 'Dry run: nothing was changed.'
-      : `${done.cluster} is disconnected. A deployed fleet learns of this from \`pawl config push\`.`,
+      : `${done.cluster} is disconnected. A deployed fleet learns of this from ${pushCommand(flags.config)}.`,
   )
 }

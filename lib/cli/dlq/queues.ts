@@ -1,5 +1,6 @@
 import type { SQSClient } from '@aws-sdk/client-sqs'
 import { InputError, messageOf } from '../../base/errors.ts'
+import { shellFlags } from '../../base/shell-word.ts'
 import { sqsClientFor } from '../../clients/aws/endpoint.ts'
 import { checkStage, deadLetterName, deployedName, intakeName } from '../../clients/aws/names.ts'
 import { sqsClient } from '../../clients/aws/sqs.ts'
@@ -23,6 +24,18 @@ export interface FoundQueue {
   /** The cluster, if it is an intake. */
   intakeOf?: string | undefined
   letters: DeadLetterQueue
+}
+
+/** The flags that lead another command to these queues. */
+export function queueFlags({
+  stage,
+  sqsEndpoint,
+  queuePrefix,
+  config,
+  step,
+}: QueueChoice): string[] {
+  const queues = { stage, 'sqs-endpoint': sqsEndpoint, 'queue-prefix': queuePrefix }
+  return shellFlags({ ...queues, config, step: step?.join(',') })
 }
 
 export async function findQueues(

@@ -1,5 +1,6 @@
 import { formatAge } from '../../base/age.ts'
 import { InputError } from '../../base/errors.ts'
+import { shellFlags } from '../../base/shell-word.ts'
 import type { DeadLetter } from '../../operations/dlq/dead-letters.ts'
 import { type PostMortem, postMortem } from '../../operations/dlq/post-mortem.ts'
 import { readFleetFile } from '../../runtime/config/fleet-file.ts'
@@ -11,7 +12,7 @@ import {
 import { confirm } from '../confirm.ts'
 import { table } from '../table.ts'
 import { EXIT, inert, println, type Terminal } from '../terminal.ts'
-import { type FoundQueue, findQueues, type QueueChoice } from './queues.ts'
+import { type FoundQueue, findQueues, type QueueChoice, queueFlags } from './queues.ts'
 
 /** From each queue, in one go: they must all be dealt with before the first comes back. */
 const MOST_LETTERS = 1000
@@ -30,9 +31,10 @@ interface Case extends DeadLetter, PostMortem {
 
 export async function runDlq(flags: DlqFlags, terminal: Terminal): Promise<void> {
   const { action, ids, all = false } = flags
+  const list = ['pawl dlq list', ...queueFlags(flags)].join(' ')
   if (action !== 'list' && ids.length > 0 === all) {
     throw new InputError(
-      'Name the letters in one way: by the IDs that `pawl dlq list` shows, or with --all.',
+      `Name the letters in one way: by the IDs that \`${list}\` shows, or with --all.`,
     )
   }
   const cluster = await clustersOf(flags, terminal)
@@ -44,12 +46,11 @@ export async function runDlq(flags: DlqFlags, terminal: Terminal): Promise<void>
       terminal.interrupted(),
     )
     const unknown = ids.find((id) => !cases.some((each) => each.id === id))
-    if (unknown)
-      throw new InputError(`No dead letter has the ID ${unknown}. See \`pawl dlq list\`.`)
+    if (unknown) throw new InputError(`No dead letter has the ID ${unknown}. See \`${list}\`.`)
     if (cases.length === 0 && unseen === 0) println(terminal.stderr, noneMessage(others))
     let isDone = true
     if (action === 'list') print(cases, flags, terminal)
-    else isDone = await settle(cases, flags, terminal)
+    else isDone = await settle(cases, { ...flags, cluster }, terminal)
     if (unseen > 0) {
       println(
         terminal.stderr,
@@ -132,9 +133,13 @@ async function settle(
       )
   }
   if (chosen.length < cases.length) {
+    const left = flags.all
+      ? ['--all', ...shellFlags({ cluster: flags.cluster?.join(',') })]
+      : cases.filter((each) => !chosen.includes(each)).map(({ id }) => id)
+    const drop = ['pawl dlq drop', ...left, ...queueFlags(flags)].join(' ')
     println(
       terminal.stderr,
-      `Left ${cases.length - chosen.length} that no worker can read. Use \`pawl dlq drop\`.`,
+      `Left ${cases.length - chosen.length} that no worker can read. Use \`${drop}\`.`,
     )
   }
   return done.length === cases.length

@@ -31,6 +31,8 @@ const TARGETS_AT_ONCE = 10
 const MOST_EXTRA_ROUNDS = 5
 
 interface Place extends Pick<Member, 'allowedHosts' | 'graceSeconds'> {
+  /** Absent without a fleet.yaml. */
+  name?: string | undefined
   access: KubeAccess
   settings?: StepSettings | undefined
   stop?(): Promise<void>
@@ -50,7 +52,7 @@ export async function runInvoke(flags: InvokeFlags, terminal: Terminal): Promise
     const steps = { [step.name]: settings }
     const cluster = toCluster({
       ...timingSchema.parse({ graceSeconds: place.graceSeconds }),
-      name: 'local',
+      name: place.name ?? 'local',
       access: place.access,
       steps,
       allowedHosts: place.allowedHosts && [...place.allowedHosts],
@@ -114,7 +116,13 @@ async function placeIn(member: Member, { step, config }: InvokeFlags): Promise<P
     )
   }
   const settings = own && { ...own, paused: paused || own.paused }
-  return { access: await member.access(), settings, allowedHosts, graceSeconds }
+  return {
+    name: steps && name,
+    access: await member.access(),
+    settings,
+    allowedHosts,
+    graceSeconds,
+  }
 }
 
 async function expand(

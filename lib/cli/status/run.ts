@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { InputError } from '../../base/errors.ts'
 import { suggest } from '../../base/input/suggest.ts'
-import { shellWord } from '../../base/shell-word.ts'
 import type { App } from '../../engine/contract/app.ts'
 import { stepNamed } from '../../engine/contract/description.ts'
 import { PHASES, type Phase } from '../../engine/outcome.ts'
@@ -13,7 +12,7 @@ import { secretSources } from '../../runtime/config/sources.ts'
 import { checkNamespace, namedBy } from '../target.ts'
 import { exitCodeOf, println, type Terminal, worstExitCode } from '../terminal.ts'
 import { Sightings } from './sightings.ts'
-import { explanations, jsonRows, statusTable, summary, type View } from './view.ts'
+import { explanations, flagsFor, jsonRows, statusTable, summary, type View } from './view.ts'
 
 /** The table waits this long after the first answer. Later clusters follow as they come. */
 const PATIENCE_MS = 1500
@@ -42,7 +41,7 @@ export async function runStatus(flags: StatusFlags, terminal: Terminal): Promise
   const members = await findMembers(app, flags, secretSources(terminal.env))
   const options: ReadOptions = { steps, namespace, timeoutSeconds: flags.timeout }
   const sightings = new Sightings()
-  const view = (json ? jsonRows : target ? explanations : statusTable)(terminal, sightings)
+  const view = (json ? jsonRows : target ? explanations : statusTable)(terminal, sightings, flags)
   const output = { isShown, view, sightings, terminal }
   if (flags.watch) return watch(members, options, output)
 
@@ -50,15 +49,12 @@ export async function runStatus(flags: StatusFlags, terminal: Terminal): Promise
     ? wait(members, { ...options, seconds: flags.wait, needsRow: Boolean(target) }, output)
     : readOnce(members, options, output))
   if (target && shown.length === 0) {
-    const { config, kubeconfig, context } = flags
-    const where = Object.entries({ config, kubeconfig, context }).flatMap(([flag, value]) =>
-      value ? `--${flag} ${shellWord(value)}` : [],
-    )
     throw new InputError(
-      `${only} knows no ${target}. Check the name, or see what it knows with \`pawl status ${[only, ...where].join(' ')}\`.`,
+      `${only} knows no ${target}. Check the name, or see what it knows with \`pawl status ${[only, ...flagsFor(flags)].join(' ')}\`.`,
     )
   }
-  const closing = json || target ? sightings.warnings() : [summary(shown), ...sightings.lines()]
+  const closing =
+    json || target ? sightings.warnings() : [summary(shown, flags), ...sightings.lines()]
   for (const line of closing) println(terminal.stderr, line)
   terminal.setExitCode(worstExitCode(shown.map(({ phase }) => exitCodeOf(phase))))
 }

@@ -1,7 +1,9 @@
 import { formatAge } from '../../base/age.ts'
+import { shellFlags } from '../../base/shell-word.ts'
 import { formatRef } from '../../clients/kube/kinds.ts'
 import { PHASES } from '../../engine/outcome.ts'
-import { adviceFor, IS_FLEET_RUNNING, nextLookOf } from '../../operations/status/advice.ts'
+import type { MemberChoice } from '../../operations/fleet/members.ts'
+import { adviceFor, fleetAdvice, nextLookOf } from '../../operations/status/advice.ts'
 import { describeLastSeen } from '../../operations/status/last-seen.ts'
 import { type Standing, worstFirst } from '../../operations/status/standing.ts'
 import { table } from '../table.ts'
@@ -55,7 +57,7 @@ export function jsonRows({ stdout }: Terminal, sightings: Sightings): View {
   }
 }
 
-export function explanations(terminal: Terminal, sightings: Sightings): View {
+export function explanations(terminal: Terminal, sightings: Sightings, choice: MemberChoice): View {
   return (rows) => {
     for (const row of rows.toSorted(worstFirst)) {
       const seen = sightings.of(row.cluster)
@@ -65,7 +67,7 @@ export function explanations(terminal: Terminal, sightings: Sightings): View {
         ['Since', row.since === undefined ? undefined : moment(row.since)],
         ['Failures', row.failures ? `${row.failures} in a row` : undefined],
         ['Next reconcile', row.name ? nextLookOf(row, moment) : undefined],
-        ['What to do', row.name ? adviceFor(row) : undefined],
+        ['What to do', row.name ? adviceFor(row, flagsFor(choice, row.cluster)) : undefined],
         ['Fleet seen', seen && inert(describeLastSeen(seen, moment))],
       ]
       const subject = row.name ? `${row.step} ${formatRef(row)}` : 'Nothing can be told'
@@ -75,16 +77,24 @@ export function explanations(terminal: Terminal, sightings: Sightings): View {
   }
 }
 
-export function summary(rows: readonly Standing[]): string {
+export function summary(rows: readonly Standing[], choice: MemberChoice): string {
   const counts = PHASES.flatMap((phase) => {
     const count = rows.filter((row) => row.phase === phase).length
     return count > 0 ? `${count} ${phase}` : []
   })
   if (counts.length === 0) return 'Nothing was found.'
   const late = rows.some(({ isOverdue }) => isOverdue)
-    ? ` Some are overdue. ${IS_FLEET_RUNNING}`
+    ? ` Some are overdue. ${fleetAdvice(flagsFor(choice))}`
     : ''
   return `${counts.join(', ')}.${late}`
+}
+
+/** The flags that lead another command to the same fleet, or to one of its clusters. */
+export function flagsFor(
+  { config, kubeconfig, context }: MemberChoice,
+  cluster?: string,
+): string[] {
+  return shellFlags({ config, kubeconfig, context, cluster: config && cluster })
 }
 
 function moment(at: number): string {

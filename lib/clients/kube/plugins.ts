@@ -15,7 +15,7 @@ export async function pluginCredentials({
   source,
 }: KubeAccess): Promise<(plain: KubeCredentials) => Promise<KubeCredentials>> {
   const authenticators = await loadAuthenticators().catch((cause: unknown) => {
-    const message = `${source} uses a credential plugin, which the standalone forwarder leaves out. Run \`pawl forward\` instead.`
+    const message = `${source} uses a credential plugin, which the standalone forwarder leaves out. Run \`pawl forward\` instead, with the same flags except --description.`
     throw new InputError(message, { cause })
   })
   const login = {

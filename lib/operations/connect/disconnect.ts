@@ -102,11 +102,12 @@ async function requireUnused(
 }
 
 function refusal({ app, where }: DisconnectRequest, held: readonly Held[], state: string): string {
-  const remedies = held.map(({ command, finalizer }) =>
-    command
-      ? `\`${[command, ...where].join(' ')}\``
-      : `${finalizer} is of a former step. Put that back, or use kubectl edit.`,
-  )
+  const remedies = held.map(({ command, finalizer, isOfFormerStep }) => {
+    const advice = `\`${[command, ...where].join(' ')}\``
+    return isOfFormerStep
+      ? `${finalizer} is of a former step. Put that back, or take the finalizer off with ${advice}`
+      : advice
+  })
   return [
     `Without ${app.name}, these could never be deleted. ${state}`,
     ...held.map(({ object, finalizer }) => `  ${object} has the finalizer ${finalizer}`),

@@ -1,6 +1,7 @@
 import { InputError } from '../../base/errors.ts'
+import { shellWord } from '../../base/shell-word.ts'
 import { unlessKindMissing } from '../../clients/kube/errors.ts'
-import { formatRef } from '../../clients/kube/kinds.ts'
+import { formatRef, qualifiedPlural } from '../../clients/kube/kinds.ts'
 import type { KubeReader } from '../../clients/kube/reader.ts'
 import type { App } from '../../engine/contract/app.ts'
 import { finalizerOf, type Step } from '../../engine/contract/step.ts'
@@ -13,8 +14,10 @@ export interface Held {
   finalizer: string
   /** Its kind, namespace and name. */
   object: string
-  /** What takes it off; absent for a step that the app no longer has. */
-  command?: string | undefined
+  /** What takes it off. */
+  command: string
+  /** The app no longer has its step, so the command only opens an editor. */
+  isOfFormerStep?: boolean
 }
 
 /** Whether or not fleet.yaml still runs their steps. One that was handed back is the operator's. */
@@ -45,7 +48,9 @@ async function heldBy(step: Step, kube: KubeReader, app: App): Promise<Held[]> {
     }
     for (const name of target.metadata.finalizers) {
       const isOfFormerStep = name.startsWith(`${app.name}.pawl.dev/`) && !current.includes(name)
-      if (isOfFormerStep) held.push(describe({ type: 'finalizer', name }, subject))
+      if (!isOfFormerStep) continue
+      const found = describe({ type: 'finalizer', name }, subject)
+      held.push({ ...found, command: editCommand(subject), isOfFormerStep })
     }
   }
   return held
@@ -63,7 +68,13 @@ function tracesLeft(subject: Subject, release: Release): Promise<Trace[]> {
   })
 }
 
-function describe(trace: Trace, subject: Subject): Held {
+function editCommand({ step, target }: Subject): string {
+  const { name, namespace } = target.metadata
+  const object = `${qualifiedPlural(step.target.kind)} ${shellWord(name)}`
+  return `kubectl edit ${object}${namespace ? ` -n ${namespace}` : ''}`
+}
+
+function describe(trace: Trace, subject: Subject): Pick<Held, 'finalizer' | 'object'> {
   const { kind, ref } = placeOf(trace, subject)
   return { finalizer: trace.name, object: `${kind.kind} ${formatRef(ref)}` }
 }

@@ -67,6 +67,6 @@ function taken(stored: KubeObject, app: string): InputError {
   const object = `${stored.kind.toLowerCase()} ${name}${namespace ? ` -n ${namespace}` : ''}`
   return new InputError(
     `${titleOf(stored)} exists, and ${owner ? `belongs to ${owner}` : `${app} did not make it`}. Nothing was changed. ` +
-      `Rename the app or its step. Or, if it is meant for ${app}, run \`kubectl label --overwrite ${object} ${label}=${app}\`.`,
+      `Rename the app or its step. Or, if it is meant for ${app}, run \`kubectl label --overwrite ${object} ${label}=${app}\` in this cluster's context.`,
   )
 }

@@ -1,13 +1,17 @@
 import type { Phase } from '../../engine/outcome.ts'
 import type { Standing } from './standing.ts'
 
-export const IS_FLEET_RUNNING =
-  'Check that the fleet is running and can reach this cluster: `pawl doctor`.'
+/** `where` holds the flags that lead to the cluster. With none, doctor asks the current context. */
+const doctor = (where: readonly string[]): string => `\`${['pawl doctor', ...where].join(' ')}\``
+
+export function fleetAdvice(where: readonly string[]): string {
+  return `Check that the fleet is running and can reach this cluster: ${doctor(where)}.`
+}
 
 const ADVICE: Record<Phase, string> = {
   Failed: 'Change the object as the message says. Nothing is tried again until it changes.',
   Blocked: 'Do what the message says. pawl then goes on by itself.',
-  Retrying: 'Nothing, if the fault passes. If it lasts, run `pawl doctor`.',
+  Retrying: 'Nothing, if the fault passes.',
   Progressing: 'Wait. If it lasts, look at what the message names.',
   Available: 'Nothing.',
   Skipped: 'Nothing, unless pawl should act on it; the message says why it does not.',
@@ -22,7 +26,13 @@ export function nextLookOf(
   return reason === 'Pending' ? 'at the next event or sweep' : 'when it changes, or at the resync'
 }
 
-export function adviceFor({ phase, reason, isOverdue }: Standing): string {
-  if (reason === 'Pending') return `Wait for one sweep. ${IS_FLEET_RUNNING}`
-  return isOverdue ? `${ADVICE[phase]} ${IS_FLEET_RUNNING}` : ADVICE[phase]
+export function adviceFor(
+  { phase, reason, isOverdue }: Standing,
+  where: readonly string[],
+): string {
+  if (reason === 'Pending') return `Wait for one sweep. ${fleetAdvice(where)}`
+  if (isOverdue) return `${ADVICE[phase]} ${fleetAdvice(where)}`
+  return phase === 'Retrying'
+    ? `${ADVICE[phase]} If it lasts, run ${doctor(where)}.`
+    : ADVICE[phase]
 }

@@ -9,6 +9,14 @@ export function connectCommand(
   config: string | undefined,
   ...flags: string[]
 ): string {
-  const file = config && config !== 'fleet.yaml' ? ['--config', shellWord(config)] : []
-  return `\`${['pawl config connect', cluster, '--kubeconfig ADMIN', ...flags, ...file].join(' ')}\``
+  return `\`${['pawl config connect', cluster, '--kubeconfig ADMIN', ...flags, ...fileFlag(config)].join(' ')}\``
+}
+
+/** The command that tells a deployed fleet of a change to its file, in backticks. */
+export function pushCommand(config: string): string {
+  return `\`${['pawl config push --stage STAGE', ...fileFlag(config)].join(' ')}\``
+}
+
+function fileFlag(config: string | undefined): string[] {
+  return config && config !== 'fleet.yaml' ? ['--config', shellWord(config)] : []
 }

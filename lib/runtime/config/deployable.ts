@@ -86,7 +86,7 @@ async function readPortable(
   const { path } = file
   if (isInCluster(file, name)) {
     throw new InputError(
-      `${path}: clusters.${name}.kubeconfig: a deployed function is in no cluster. Set it to file:${name}.kubeconfig, and connect the cluster again.`,
+      `${path}: clusters.${name}.kubeconfig: a deployed function is in no cluster. Set it to file:${name}.kubeconfig, and run ${connectCommand(name, path)}.`,
     )
   }
   const access = await readAccess(file, name, sources)

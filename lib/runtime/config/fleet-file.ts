@@ -15,6 +15,7 @@ import {
   parseKubeconfig,
   podAccess,
 } from '../../clients/kube/kubeconfig.ts'
+import { connectCommand } from './advice.ts'
 import {
   type ClusterConfig,
   type ConfigurableApp,
@@ -70,7 +71,7 @@ export async function readAccess(
       : parseIfChanged(await follow(file, field, kubeconfig, sources), context)
   if (!access) {
     throw new InputError(
-      `${file.path}: ${field}: ${IN_CLUSTER} works only in a Pod. Install the Helm chart, or set it to file:${name}.kubeconfig and connect the cluster again.`,
+      `${file.path}: ${field}: ${IN_CLUSTER} works only in a Pod. Install the Helm chart, or set it to file:${name}.kubeconfig and run ${connectCommand(name, file.path)}.`,
     )
   }
   const network = await readNetwork(file, name, sources)

@@ -1,4 +1,4 @@
-import type { Deployment, Kube } from '../../index.ts'
+import type { Context, Deployment } from '../../index.ts'
 import {
   available,
   blocked,
@@ -11,6 +11,7 @@ import {
   progressing,
   sameJson,
 } from '../../index.ts'
+import { applyRoles } from '../shared/apply-roles.ts'
 import { notServing } from '../shared/rollout.ts'
 import { mayQuery, RULE, RULE_TEXT, requireAccount } from './access.ts'
 import { namesOf, planEgress, policySpec } from './egress.ts'
@@ -25,7 +26,7 @@ const ROLE_REF = { apiGroup: kinds.role.group, kind: kinds.role.kind, name: ACCE
 
 /** The whole job, for a CVO that no operator controls. The pod is changed last, once it can work. */
 export async function grant(
-  kube: Kube,
+  { cluster, kube }: Context,
   owned: Owned,
   found: Found & { deployment: Deployment },
   endpoint: Endpoint,
@@ -55,7 +56,7 @@ export async function grant(
   )
 
   await (usesOurAccount ? ensureAccount(owned, found) : requireAccount(kube, account))
-  await ensureRole(owned, found, account).catch(explainEscalation)
+  await ensureRole(owned, found, account).catch((error) => explainEscalation(error, cluster))
   if (egress.needsPolicy) {
     await owned.ensure(kinds.networkPolicy, found.policy, { spec: policySpec(endpoint) })
   }
@@ -94,13 +95,13 @@ async function ensureRole(owned: Owned, found: Found, account: ObjectRef): Promi
   })
 }
 
-function explainEscalation(error: unknown): never {
+function explainEscalation(error: unknown, cluster: string): never {
   const isRefusal = error instanceof KubeError && error.status === 403
   if (!isRefusal || !error.message.includes('not currently held')) throw error
   halt(
     blocked(
       'EscalationDenied',
-      `pawl cannot grant a right that it lacks: ${RULE_TEXT} in namespace ${error.attempt.namespace}. Apply the output of \`pawl manifests\`.`,
+      `pawl cannot grant a right that it lacks: ${RULE_TEXT} in namespace ${error.attempt.namespace}. ${applyRoles(cluster)}`,
     ),
   )
 }

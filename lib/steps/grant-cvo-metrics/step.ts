@@ -111,7 +111,7 @@ async function decide(
   const endpoint = params.rhobs ? RHOBS_ENDPOINT : thanosEndpoint(namespace)
   return isOperatorOwned(deployment)
     ? audit(context, deployment, found.policies, endpoint)
-    : grant(kube, owned, { ...found, deployment }, endpoint)
+    : grant(context, owned, { ...found, deployment }, endpoint)
 }
 
 async function hasTenancyPort(kube: Kube): Promise<boolean> {

@@ -15,6 +15,7 @@ import {
   sameJson,
   selects,
 } from '../../index.ts'
+import { applyRoles } from '../shared/apply-roles.ts'
 import { describeDomain } from '../shared/control-plane/failure-domains.ts'
 import { type ControlPlaneSet, setSchema } from '../shared/control-plane/objects.ts'
 import { explainRejection } from '../shared/rejected.ts'
@@ -27,10 +28,8 @@ import { CHANGED } from './stops.ts'
 import { type Survey, survey } from './survey.ts'
 import { type Action, about, reasonFor } from './walk.ts'
 
-const NO_DRY_RUN = blocked(
-  'Forbidden',
-  'pawl may not create Machines, so it cannot tell what admission would make of one, and changes none. Run `pawl config connect` again.',
-)
+const NO_DRY_RUN =
+  'pawl may not create Machines, so it cannot tell what admission would make of one, and changes none.'
 
 /** A name protects only its own index, so a create whose outcome is unknown must keep the lease too. */
 export async function act(
@@ -81,11 +80,11 @@ export async function act(
 }
 
 async function confirmUnchanged(
-  { kube, now }: Context,
+  { cluster, kube, now }: Context,
   set: ControlPlaneSet,
   { goal, members }: Assessment,
 ): Promise<void> {
-  if (!goal.isDefaulted) halt(NO_DRY_RUN)
+  if (!goal.isDefaulted) halt(blocked('Forbidden', `${NO_DRY_RUN} ${applyRoles(cluster)}`))
   const latest = await survey(kube, set, now())
   const gist = ({ metadata }: ControlPlaneSet): unknown[] => [
     metadata.uid,

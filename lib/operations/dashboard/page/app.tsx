@@ -87,6 +87,7 @@ export function App(): VNode {
 function whyEmpty({ rows, steps, clusters, answered }: Fleet): string {
   if (rows.length > 0) return 'Nothing matches these filters.'
   if (steps.length === 0 || answered.size < clusters.length) return 'Reading the clusters…'
-  if (clusters.length === 0) return 'The fleet has no clusters. Add one with pawl config connect.'
+  if (clusters.length === 0)
+    return 'The fleet has no clusters. Add one with pawl config connect NAME --kubeconfig ADMIN.'
   return 'No step has an object to look after yet.'
 }

@@ -101,9 +101,10 @@ function Facts({ row, fleet }: { row: Row; fleet: Fleet }): VNode {
   const moment = (at: number): string => formatMoment(at, now)
   const cluster = fleet.clusters.find(({ name }) => name === row.cluster)
   const mode = cluster?.modes?.[row.step]
+  const where = cluster?.modes ? ['--config fleet.yaml', `--cluster ${cluster.name}`] : []
   const seen = fleet.lastSeen.get(row.cluster)
   const facts: [string, ComponentChildren][] = [
-    ['What to do', row.name && withCommands(adviceFor(row))],
+    ['What to do', row.name && withCommands(adviceFor(row, where))],
     ['Cluster', <UserText key="cluster" text={row.cluster} />],
     ['Cluster labels', cluster?.labels.join(', ')],
     ['Namespace', row.namespace],
