@@ -2,6 +2,7 @@ import { DeleteQueueCommand, ReceiveMessageCommand, SendMessageCommand } from '@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { ensureQueue, findQueue } from '../../lib/clients/aws/queues.ts'
 import { type EmbeddedSqs, startEmbeddedSqs } from '../../lib/testing/aws/embedded-sqs.ts'
+import { adviceIn } from '../support/advice.ts'
 import { until } from '../support/cluster.ts'
 import { pawl, start } from './cli.ts'
 
@@ -13,6 +14,11 @@ afterAll(() => sqs.stop())
 
 const hint = (cluster: string, name = 'web') =>
   JSON.stringify({ v: 1, key: { cluster, step: 'ensure-image', namespace: 'team', name } })
+
+function follow(message: string, command: string, typed?: string) {
+  const words = adviceIn(message, command).replaceAll("'", '').split(' ')
+  return start(words.slice(1), { typed }).ended
+}
 
 let stages = 0
 async function stageWith(...bodies: string[]) {
@@ -57,6 +63,17 @@ test('redrive sends back what a worker can read, within the filter', async () =>
   expect([rest.code, rest.err]).toEqual([3, expect.stringContaining('pawl dlq drop')])
   expect(await queued()).toEqual([hint('a')])
   expect(await list()).toMatchObject([{ cause: 'Unreadable' }])
+  await follow(rest.err, 'pawl dlq drop', 'y\n')
+  expect(await list()).toEqual([])
+})
+
+test('the commands in its messages lead to the same queues and letters', async () => {
+  const { dlq, list } = await stageWith(hint('a'), 'junk')
+  const { id } = (await list()).find(({ remedy }) => remedy === 'drop')
+  for (const mistake of [await dlq('drop'), await dlq('drop', 'no-such-id')])
+    expect((await follow(mistake.err, 'pawl dlq list')).out).toContain(id)
+  await follow((await dlq('redrive', id)).err, 'pawl dlq drop', 'y\n')
+  expect(await list()).toMatchObject([{ cluster: 'a' }])
 })
 
 test('a redrive that cannot send, or is interrupted, loses nothing', async () => {

@@ -1,8 +1,7 @@
 import { X509Certificate } from 'node:crypto'
 import { readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { SendMessageCommand } from '@aws-sdk/client-sqs'
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { parse, stringify } from 'yaml'
 import { createLogger, silentLogger } from '../../lib/base/log.ts'
 import { loadApp } from '../../lib/cli/load-app.ts'
@@ -17,63 +16,31 @@ import { readFleetFile } from '../../lib/runtime/config/fleet-file.ts'
 import { Renewer } from '../../lib/runtime/config/renewal.ts'
 import { ssmFleet } from '../../lib/runtime/config/ssm/directory.ts'
 import { ALARM_ADVICE } from '../../lib/runtime/metrics/alarm-advice.ts'
-import { type ApiServer, startApiServer } from '../../lib/testing/api-server/start.ts'
 import { localAwsEnv, startEmbeddedSqs } from '../../lib/testing/aws/embedded-sqs.ts'
 import { installCrds } from '../../lib/testing/crds/install.ts'
 import { standInCrds } from '../../lib/testing/crds/stand-ins.ts'
 import { adviceIn } from '../support/advice.ts'
 import { testClock } from '../support/clock.ts'
-import { adminAccess, adminKube, unique, until } from '../support/cluster.ts'
-import { shell, terminalFor } from '../support/shell.ts'
+import { adminAccess, adminKube, until } from '../support/cluster.ts'
 import { startSsm } from '../support/ssm.ts'
-import { project } from './apps.ts'
 import { kubeconfigFor } from './cli.ts'
+import { bareServer, FILE, FLEET, server, site } from './remedy-site.ts'
 
 // Each test provokes a message, gives a shell the command in it, and sees that it helped.
-let server: ApiServer
-beforeAll(async () => {
-  server = await startApiServer()
-})
-afterAll(() => server?.stop())
-
-// Not the default name, and one that a shell would split.
-const FILE = 'our fleet.yaml'
-const FLEET = `--config '${FILE}'`
-
-/** An app of its own with one Note, connected in this mode. */
-async function site(mode = 'act', env = {}) {
-  const name = unique('a')
-  const app = project(name)
-  const files = { 'pawl.config.ts': app.read('pawl.config.ts'), admin: server.kubeconfig }
-  const terminal = terminalFor(server, files, env)
-  const path = (file) => join(terminal.cwd, file)
-  const run = (command) =>
-    shell(command.replace('ADMIN', 'admin').replace('WEBHOOK', 'https://pawl.example'), terminal)
-      .ended
-  const say = async (command) => (await run(command)).output
-  const follow = async (message, start, more = '') => {
-    const { status, output } = await run(`${adviceIn(message, start)} ${more}`)
-    expect(status, output).toBe(0)
-    return output
-  }
-  const edit = (file, from, to) =>
-    writeFileSync(path(file), readFileSync(path(file), 'utf8').replace(from, to))
-  const connected = await say(`pawl config connect a --mode ${mode} ${FLEET}`)
-  const ref = { namespace: 'default', name: 'n' }
-  await adminKube(server).create(app.note, { metadata: ref, spec: {} })
-  const note = () => adminKube(server).get(app.note, ref, kubeObject)
-  const invoke = () => say(`pawl invoke pin default/n ${FLEET}`)
-  return { name, path, run, say, follow, edit, connected, note, invoke }
-}
+bareServer()
 
 test("connect's next step, and the commands that list what a mistake missed", async () => {
   const { run, say, follow, connected, invoke } = await site()
   expect(await run(/^Next: (.*)/m.exec(connected)[1])).toMatchObject({ status: 0 })
+  const pending = await say(`pawl status pin default/n ${FLEET}`)
+  expect(await follow(pending, 'pawl doctor --config')).toMatch(/^a\n/)
   await invoke()
   for (const command of ['status', 'retry']) {
     const typo = await say(`pawl ${command} pin default/m ${FLEET}`)
     expect(await follow(typo, 'pawl status')).toMatch(/default.*n.*Pinned/)
   }
+  const noFleet = adviceIn(await say('pawl retry'), 'pawl invoke')
+  expect(await say(noFleet.replace('STEP NAMESPACE/NAME', 'pin default/n'))).toContain('Pinned')
   const none = await say(`pawl status -l env=moon ${FLEET}`)
   expect(await follow(none, 'pawl config show')).toContain('pin')
 })

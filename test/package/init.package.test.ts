@@ -1,17 +1,21 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest'
+import { packagePath } from '../../lib/base/package-root.ts'
+import { adviceIn } from '../support/advice.ts'
 import { BUCKET, GREETER } from './examples.ts'
-import { project, sh, start } from './user.ts'
+import { copyCheckout, project, sh, start } from './user.ts'
 
 const installed = inject('installed')
 
 describe('a new project', () => {
   // Not under the folder that has pawl installed, so it has only what it installs itself.
   const folder = join(dirname(installed), 'my steps')
+  let advised: string[]
   beforeAll(async () => {
-    await project(installed, {}).sh(`pawl init '${folder}'`)
-    await sh(folder, 'npm install --engine-strict')
+    const made = await project(installed, {}).sh(`pawl init '${folder}'`)
+    advised = /run: (.*)/.exec(made)[1].split(' && ')
+    await sh(folder, `${advised[0]} --engine-strict`)
   })
   const config = join(folder, 'pawl.config.ts')
   function edit(from, to) {
@@ -25,11 +29,11 @@ describe('a new project', () => {
   })
 
   it('passes its tests', async () => {
-    expect(await sh(folder, 'npm test')).toMatch(/pass 4\n.*fail 0\n/)
+    expect(await sh(folder, advised[1])).toMatch(/pass 4\n.*fail 0\n/)
   })
 
   it('converges with npm start', async () => {
-    expect(await sh(folder, 'npm start')).toMatch(/Progressing[\s\S]*Available/)
+    expect(await sh(folder, advised[2])).toMatch(/Progressing[\s\S]*Available/)
   })
 
   it('finds a duplicate once its create is marked idempotent', async () => {
@@ -69,6 +73,19 @@ describe('a new project', () => {
 })
 
 describe('pawl init', () => {
+  it('says how to make the declarations that a checkout lacks', async () => {
+    const checkout = join(dirname(installed), 'a checkout')
+    await copyCheckout(checkout)
+    symlinkSync(packagePath('node_modules'), join(checkout, 'node_modules'))
+    await sh(checkout, `cp -r '${installed}/node_modules/pawl/dist' . && rm -r dist/types`)
+    const user = project(installed, {})
+    const init = `node '${checkout}/dist/cli/pawl.mjs' init new`
+    const { stderr } = await user.run(init)
+    await sh(/` in (.*)\.$/m.exec(stderr)[1], adviceIn(stderr, 'npm run prepare'))
+    await user.sh(init)
+    expect(await user.sh('tar -tf new/vendor/*.tgz')).toContain('dist/types/index.d.ts')
+  })
+
   it.each([
     ['a folder that is not empty', 'used', /used is not empty: it holds notes.txt/],
     ['a file', 'used/notes.txt', /is no folder/],

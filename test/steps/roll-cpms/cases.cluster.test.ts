@@ -10,7 +10,7 @@ import { FINALIZER } from '../../../lib/steps/roll-cpms/ownership.ts'
 import { rollCpms } from '../../../lib/steps/roll-cpms/step.ts'
 import { OPERATOR, OPERATOR_FINALIZER } from '../../../lib/steps/shared/control-plane/names.ts'
 import { TEMPLATE_KEY } from '../../../lib/steps/shared/control-plane/objects.ts'
-import { pawl as cli } from '../../operations/cli.ts'
+import { pawl as cli, start } from '../../operations/cli.ts'
 import { adviceIn } from '../../support/advice.ts'
 import { ownServer, server } from '../../support/own-server.ts'
 import { DEAD_WEBHOOK, refuseWrites } from '../../support/refuse-writes.ts'
@@ -394,6 +394,12 @@ describe('a create', () => {
     }
     expect(await errorAfter(15)).toBe('False/AsExpected')
     expect(await errorAfter(1)).toBe('True/ContinuousErrors')
+    const { message } = (await world.stored()).status.conditions.find(
+      ({ type }) => type === 'Error',
+    )
+    const [, ...words] = adviceIn(message, 'pawl status').split(' ')
+    const { out } = await start(words, { env: { KUBECONFIG: server.kubeconfigPath } }).ended
+    expect(out).toMatch(new RegExp(`${world.target.namespace}/cluster .*It was refused`))
     cluster.connect = connect
     expect(await errorAfter(2)).toBe('False/AsExpected')
   })
