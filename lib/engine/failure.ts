@@ -34,7 +34,7 @@ export function outcomeOf(error: unknown): Outcome {
 function forbidden(error: KubeError): Outcome {
   // Admission, quotas and terminating namespaces answer 403 too; only RBAC's names the user.
   const isRbac = /User ".*" cannot /.test(error.message)
-  const lack = `pawl may not ${describeAttempt(error.attempt)}. Apply the output of \`pawl manifests\` for this cluster's steps and modes. If that lacks the right too, add it to the step's rules.`
+  const lack = `pawl may not ${describeAttempt(error.attempt)}. Apply the output of \`pawl manifests --config fleet.yaml --cluster NAME\`. If that lacks the right too, add it to the step's rules.`
   return blocked('Forbidden', isRbac ? lack : error.message)
 }
 

@@ -50,7 +50,9 @@ test('a mode that was edited after connect: by the manifests, and by connect', a
   edit(FILE, 'mode: observe', 'mode: act')
   const refusal = await invoke()
   expect(refusal).toContain('Forbidden')
-  await follow(refusal, 'pawl manifests', `${FLEET} | kubectl apply --server-side -f -`)
+  await run(`cp '${FILE}' fleet.yaml`)
+  await follow(refusal, 'pawl manifests', '| kubectl apply --server-side -f -')
+  await run('rm fleet.yaml')
   await until(async () => (await invoke()).includes('Pinned'))
 
   await run(`kubectl delete clusterrole ${name}-pin`)
@@ -115,7 +117,7 @@ test('a paused object, and one whose step has lost its finalize', async () => {
   const { run, follow, edit, note, invoke } = await site()
   await invoke()
   await run('pawl pause pin default/n')
-  await follow(await invoke(), 'pawl resume', 'pin default/n')
+  await follow(await invoke(), 'pawl resume')
   expect(await invoke()).toContain('Pinned')
 
   edit('pawl.config.ts', 'async finalize() {},', '')

@@ -34,6 +34,7 @@ export async function site(mode = 'act', env = {}) {
       command
         .replace('ADMIN', 'admin')
         .replace('STAGE', 'dev')
+        .replace('--cluster NAME', '--cluster a')
         .replace('WEBHOOK', 'https://pawl.example'),
       terminal,
     ).ended

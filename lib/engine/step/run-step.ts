@@ -39,7 +39,7 @@ export async function runStep(
   state: State = {},
 ): Promise<StepResult> {
   const { step, engine, settings, deadline } = call
-  const pause = whyPaused(settings.paused, target)
+  const pause = whyPaused(call, target)
   if (pause) return { outcome: pause, written: target, finalizerOn: state.finalizerOn }
 
   const ownWrites = new OwnWrites()
@@ -97,15 +97,13 @@ export function presentable(outcome: Outcome, { redactor }: Pick<StepCall, 'reda
   }
 }
 
-function whyPaused(
-  isStepPaused: boolean | undefined,
-  { metadata }: KubeObject,
-): Outcome | undefined {
-  if (isStepPaused) return blocked('Paused', 'Paused in fleet.yaml. Remove `paused: true` there.')
+function whyPaused({ step, settings }: StepCall, { metadata }: KubeObject): Outcome | undefined {
+  if (settings.paused)
+    return blocked('Paused', 'Paused in fleet.yaml. Remove `paused: true` there.')
   if (metadata.annotations[ANNOTATIONS.paused] !== 'true') return undefined
   return blocked(
     'Paused',
-    `Paused by the annotation ${ANNOTATIONS.paused}. Remove it, or run \`pawl resume\`.`,
+    `Paused by the annotation ${ANNOTATIONS.paused}. Remove it, or run \`pawl resume ${step.name} ${formatRef(metadata)}\`.`,
   )
 }
 
