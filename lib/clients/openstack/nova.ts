@@ -82,6 +82,12 @@ export class Nova {
     return found.filter((each) => each.name === name).map(({ id }) => id)
   }
 
+  /** All that are being built, in one cheap listing for all who ask meanwhile. It can be a moment old. */
+  building(): Promise<z.infer<typeof named>[]> {
+    const options = { ...lookup, query: { status: 'BUILD' } }
+    return this.#service.list(['servers'], 'servers', named, options)
+  }
+
   flavors(): Promise<z.infer<typeof named>[]> {
     return this.#service.list(['flavors', 'detail'], 'flavors', named, lookup)
   }

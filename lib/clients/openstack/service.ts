@@ -46,7 +46,7 @@ export interface RequestOptions {
 export interface ListOptions extends RequestOptions {
   /**
    * Takes the answer to the same request that another reconcile has under way. That can be a moment old,
-   * so it is for resolving names, and never for the read before a create or a delete.
+   * so it is for resolving names and for polling, and never for the read before a create or a delete.
    */
   mayShare?: boolean
 }

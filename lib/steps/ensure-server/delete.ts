@@ -1,19 +1,13 @@
 import type { Instance } from '../../clients/openstack/nova.ts'
-import { halt, type Outcome, skipped } from '../../index.ts'
+import { halt, type Outcome, sameJson, skipped } from '../../index.ts'
 import { freeClaim } from './claim.ts'
 import { deleteInstances, waitingFor } from './delete-instances.ts'
 import { deletePorts } from './delete-ports.ts'
 import { deleteVolumes, recordOwnVolumes, requireCinder } from './delete-volumes.ts'
-import {
-  duplicates,
-  findInstances,
-  isAloneIn,
-  isGoing,
-  isGone,
-  wasWaitingFor,
-} from './find-instance.ts'
+import { duplicates, findInstances, isGoing, isGone, wasWaitingFor } from './find-instance.ts'
 import type { Job } from './job.ts'
 import { isMarkedForOthers, isRecordedByRival, label, refuseForeign, whose } from './ownership.ts'
+import { attempt } from './stages.ts'
 
 /** After this, each read is a full one, which notices a deletion that Nova has dropped. */
 const CHEAP_READS_MS = 120_000
@@ -52,7 +46,9 @@ async function isStillGoing(job: Job): Promise<boolean> {
     status.ready === false &&
     wasWaitingFor(job, 'Deleting') &&
     job.context.now() < Date.parse(metadata.deletionTimestamp ?? '') + CHEAP_READS_MS
-  return wasOnlyWaiting && isAloneIn(job, 'ACTIVE')
+  if (!wasOnlyWaiting) return false
+  const ids = await attempt('read', job.nova.idsInStatus(job.name, 'ACTIVE'))
+  return sameJson(ids, [status.instanceID])
 }
 
 async function doomedInstances(job: Job): Promise<{ own: Instance[]; left: string[] }> {

@@ -30,7 +30,10 @@ export async function isStillBuilding(job: Job): Promise<boolean> {
     status.instanceState === 'BUILD' &&
     wasWaitingFor(job, 'InstanceNotReady') &&
     metadata.finalizers.includes(SERVER_FINALIZER)
-  return wasOnlyWaiting && isAloneIn(job, 'BUILD')
+  if (!wasOnlyWaiting) return false
+  const building = await attempt('read', job.nova.building())
+  const ids = building.filter(({ name }) => name === job.name).map(({ id }) => id)
+  return sameJson(ids, [status.instanceID])
 }
 
 /** A failed read counts too: a Nova that is overloaded must not get the dearer question. */
@@ -40,12 +43,6 @@ export function wasWaitingFor(job: Job, reason: string): boolean {
 
 export function lastReason({ server }: Job): string | undefined {
   return findCondition(server.status.conditions, AVAILABLE)?.reason
-}
-
-/** Whether the recorded instance, and no namesake, has this status. */
-export async function isAloneIn({ name, nova, server }: Job, status: string): Promise<boolean> {
-  const ids = await attempt('read', nova.idsInStatus(name, status))
-  return sameJson(ids, [server.status.instanceID])
 }
 
 /** A listing leaves out the fault of an instance that never found a host. */
