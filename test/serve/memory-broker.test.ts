@@ -101,6 +101,18 @@ it('sweeps a few clusters at a time, and the next once one has done what its swe
   expect(swept()).toBe(names.length)
 })
 
+it("once a cluster's turn is over, its long work keeps none of its other work waiting", async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  onTestFinished(() => vi.useRealTimers())
+  const { send, sweep, underWay, settle } = heldBroker()
+  await sweep(Array.from({ length: CLUSTERS_AT_ONCE + 1 }, (_, index) => `c${index}`))
+  await send('c0/long c0/next')
+  expect(underWay()).not.toContain('c0/next')
+  vi.advanceTimersByTime(TURN_MS)
+  await settle()
+  expect(underWay()).toContain('c0/next')
+})
+
 it('delivers a failed message again with its count, up to the limit', async () => {
   const { send, end, started, underWay } = heldBroker()
   await send('a/1')

@@ -26,7 +26,9 @@ interface Pacing {
 
 /** The queues of `pawl serve`, in this process's memory. The sweep makes up for their loss. */
 export function memoryBroker(specs: readonly QueueSpec[]): Broker {
-  const turns = new SweepTurns()
+  const turns = new SweepTurns((cluster) => {
+    for (const queue of queues.values()) queue.wake(cluster)
+  })
   const pacing: Pacing = {
     mayShare: (cluster) => !turns.isInCrowd(cluster),
     onIdle(cluster) {
@@ -72,6 +74,12 @@ class WorkQueue {
 
   isIdle(cluster: string): boolean {
     return !this.#lanes.get(cluster)?.running.size
+  }
+
+  /** For when the cluster may share again. */
+  wake(cluster: string): void {
+    const lane = this.#lanes.get(cluster)
+    if (lane) this.#dispatch(lane)
   }
 
   add({ group: cluster, body, delaySeconds }: Envelope): void {

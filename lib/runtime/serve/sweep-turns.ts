@@ -1,6 +1,6 @@
 export const CLUSTERS_AT_ONCE = 32
 /** A cluster that hangs or has much to do keeps the next waiting no longer than this. */
-export const TURN_MS = 2000
+export const TURN_MS = 4000
 
 /**
  * Lets a few clusters at a time be swept, and do what the sweep found. All at once, they would
@@ -9,6 +9,11 @@ export const TURN_MS = 2000
 export class SweepTurns {
   readonly #waiting = new Map<string, (() => void)[]>()
   readonly #timers = new Map<string, NodeJS.Timeout>()
+  readonly #onEnd: (cluster: string) => void
+
+  constructor(onEnd: (cluster: string) => void) {
+    this.#onEnd = onEnd
+  }
 
   take(cluster: string, begin: () => void): void {
     this.#waiting.set(cluster, [...(this.#waiting.get(cluster) ?? []), begin])
@@ -17,7 +22,9 @@ export class SweepTurns {
 
   end(cluster: string): void {
     clearTimeout(this.#timers.get(cluster))
-    if (this.#timers.delete(cluster)) this.#advance()
+    if (!this.#timers.delete(cluster)) return
+    this.#advance()
+    this.#onEnd(cluster)
   }
 
   /** Whether it has a turn that others wait for. More connections to it would then gain nothing. */
