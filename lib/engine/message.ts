@@ -7,6 +7,9 @@ import { dnsLabel, objectName } from '../clients/kube/names.ts'
 
 export const MESSAGE_VERSION = 1
 
+/** The most keys in one message. */
+export const MAX_PACKED = 50
+
 export const keySchema = z.object({
   cluster: dnsLabel,
   step: dnsLabel,
@@ -32,6 +35,13 @@ export const stepMessage = z.object({
   retry: z.int().positive().optional(),
   /** A hint that follows a reconcile to check its outcome. Unless it finds news, nothing follows it. */
   confirms: z.literal(true).optional(),
+  /** A hint from a sweep that has just listed the target, and found no record of it. */
+  isNew: z.literal(true).optional(),
+  /** Makes it a pack: a hint for each of these targets too. */
+  also: z
+    .array(keySchema.pick({ namespace: true, name: true }))
+    .max(MAX_PACKED - 1)
+    .optional(),
   cause: causeSchema.optional(),
 })
 
@@ -44,7 +54,7 @@ export function keyText({ cluster, step, namespace, name }: Key): string {
 export function envelope(
   key: Key,
   delaySeconds: number,
-  extra: Pick<StepMessage, 'timer' | 'retry' | 'confirms' | 'cause'> = {},
+  extra: Omit<StepMessage, 'v' | 'key'> = {},
 ): Envelope {
   // Field by field, so that nothing but the key can ride along.
   const { cluster, step, namespace, name } = key

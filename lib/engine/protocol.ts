@@ -60,8 +60,11 @@ export async function followProtocol(attempt: Attempt): Promise<Decision> {
 }
 
 /** A target that cannot be read is not gone. It gets a record, which then says why. */
-function isGone(attempt: Attempt): Promise<boolean> {
-  return readTarget(attempt).then(({ target, failure }) => !target && !failure)
+async function isGone(attempt: Attempt): Promise<boolean> {
+  const { trigger } = attempt
+  if (trigger.kind === 'hint' && trigger.isNew) return false
+  const { target, failure } = await readTarget(attempt)
+  return !target && !failure
 }
 
 /** With neither member, the target is gone. */

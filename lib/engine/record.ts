@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { digest } from '../base/json.ts'
 import { conditionList } from '../clients/kube/conditions.ts'
 import type { ObjectRef } from '../clients/kube/kinds.ts'
-import { kubeObject } from '../clients/kube/objects.ts'
+import { kubeObject, objectMeta } from '../clients/kube/objects.ts'
 import { systemNamespace } from './contract/description.ts'
 import type { Key } from './message.ts'
 import { PHASES } from './outcome.ts'
@@ -102,16 +102,29 @@ export function encodeState(members: State): Record<string, unknown> {
   )
 }
 
+const specSchema = z.object({
+  step: z.string(),
+  namespace: z.string().default(''),
+  name: z.string(),
+})
+const storedState = z.record(z.string(), z.unknown()).catch({})
+
 export const recordSchema = kubeObject.extend({
-  spec: z.object({ step: z.string(), namespace: z.string().default(''), name: z.string() }),
-  status: z
-    .record(z.string(), z.unknown())
-    .catch({})
-    .transform(decodeState)
+  spec: specSchema,
+  status: storedState.transform(decodeState).default(() => ({})),
+})
+
+/** As little of a record as the sweep needs, since it keeps all of a cluster's at once. */
+export const briefRecord = z.object({
+  metadata: objectMeta.pick({ namespace: true, name: true, uid: true, resourceVersion: true }),
+  spec: specSchema,
+  status: storedState
+    .transform(({ message, history, repeats, conditions, ...rest }) => decodeState(rest))
     .default(() => ({})),
 })
 
 export type Reconciliation = z.infer<typeof recordSchema>
+export type BriefRecord = z.infer<typeof briefRecord>
 
 /** The cluster's name is left out: `invoke` and a fleet that call it differently share one lease. */
 export function recordRef(app: string, { step, namespace, name }: Omit<Key, 'cluster'>): ObjectRef {

@@ -122,6 +122,7 @@ async function store(
   const keptToken = trigger.kind === 'manual' ? before.requeue?.token : undefined
   const dice = { token: keptToken ?? randomToken(engine), jitter: engine.random() }
   const repeats = contest.repeats(observation.now)
+  const past = { hadOutcome: before.phase !== undefined, wrote: observation.wrote }
 
   let record: Reconciliation | undefined = lease.record
   for (let tries = 0; record && tries < STORE_ATTEMPTS; tries++) {
@@ -137,7 +138,7 @@ async function store(
         disposition: 'reconciled',
         requeueAfterSeconds: next.delaySeconds,
         wasHinted,
-        next: successors(attempt, next, wasHinted),
+        next: successors(attempt, next, { ...past, wasHinted }),
         secondsToAvailable: becameAvailable ? (observation.now - startedAt) / 1000 : undefined,
       }
     }
@@ -161,18 +162,30 @@ function isStoredSince(before: State, latest: State, { outcome, seen }: Observat
   return isRequeued && sameJson([latest.phase, latest.reason, latest.target], found)
 }
 
-function successors(attempt: Attempt, next: Transition, wasHinted: boolean): Envelope[] {
+interface Circumstances {
+  wasHinted: boolean
+  /** Whether the record had an outcome, which an edit's own hint may have found still true. */
+  hadOutcome: boolean
+  wrote: boolean
+}
+
+/** A confirming hint is sent once, or a write that is refused each time would be tried for ever. */
+function successors(
+  attempt: Attempt,
+  { members, delaySeconds, isNews }: Transition,
+  { wasHinted, hadOutcome, wrote }: Circumstances,
+): Envelope[] {
   const { key, trigger } = attempt
-  const { members, delaySeconds, isNews } = next
+  const isConfirming = trigger.kind === 'hint' && trigger.confirms
+  const confirmation = envelope(key, MIN_DELAY_SECONDS, { confirms: true })
   if (delaySeconds !== undefined) {
     const requeue = envelope(key, delaySeconds, { timer: members.requeue?.token })
-    const isEnough = !wasHinted || delaySeconds === MIN_DELAY_SECONDS || members.lease
-    return isEnough ? [requeue] : [requeue, hintFor(attempt)]
+    if (delaySeconds === MIN_DELAY_SECONDS || members.lease) return [requeue]
+    if (wasHinted) return [requeue, hintFor(attempt)]
+    const isNewlyBlocked = members.phase === 'Blocked' && isNews && hadOutcome
+    return isNewlyBlocked && !isConfirming ? [requeue, confirmation] : [requeue]
   }
   if (wasHinted) return [hintFor(attempt)]
-  // The confirming hint covers an edit whose own hint found the old outcome still true. It is sent
-  // once, or a write that is refused each time would be tried for ever.
-  const isConfirmed = trigger.kind === 'hint' && trigger.confirms && !isNews
-  if (isConfirmed || !isSettled(members.phase)) return []
-  return [envelope(key, MIN_DELAY_SECONDS, { confirms: true })]
+  const isConfirmed = isConfirming && !isNews
+  return isSettled(members.phase) && (hadOutcome || wrote) && !isConfirmed ? [confirmation] : []
 }

@@ -2,8 +2,8 @@ import type { StepMessage } from './message.ts'
 
 /** Why a reconcile is asked for. */
 export type Trigger =
-  /** The object may have changed. One that `confirms` follows a reconcile, to check its outcome. */
-  | { kind: 'hint'; confirms?: true | undefined }
+  /** The object may have changed. */
+  | ({ kind: 'hint' } & Pick<StepMessage, 'confirms' | 'isNew'>)
   /** An earlier reconcile asked for it. Only the token in the record is current. */
   | { kind: 'requeue'; token: string }
   /** An earlier attempt died or could not reach the record, perhaps owing a requeue or a hint. */
@@ -11,9 +11,10 @@ export type Trigger =
   /** A person asked, through `pawl invoke`. */
   | { kind: 'manual' }
 
-export function triggerOf({ timer, retry, confirms }: StepMessage, receiveCount: number): Trigger {
+export function triggerOf(message: StepMessage, receiveCount: number): Trigger {
+  const { timer, retry, confirms, isNew } = message
   if (receiveCount > 1 || retry) return { kind: 'redelivery', retry: retry ?? 0 }
-  return timer === undefined ? { kind: 'hint', confirms } : { kind: 'requeue', token: timer }
+  return timer === undefined ? { kind: 'hint', confirms, isNew } : { kind: 'requeue', token: timer }
 }
 
 /** The fewest reconciles that do what all these triggers for one key ask. */

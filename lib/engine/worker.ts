@@ -1,4 +1,5 @@
 import { NetworkError } from '../base/http/errors.ts'
+import { digest } from '../base/json.ts'
 import type { ReconcileRequest, Report } from './attempt.ts'
 import { MIN_DELAY_SECONDS } from './backoff.ts'
 import { type Group, type Worker, workBatch } from './batch.ts'
@@ -9,14 +10,24 @@ import { outcomeOf } from './failure.ts'
 import { FanOut } from './fan-out.ts'
 import { WRAP_UP_SECONDS } from './limits.ts'
 import { type Cause, envelope, keyText, type StepMessage, stepMessage } from './message.ts'
+import { type PackWork, unpack } from './pack.ts'
 import { reconcile, withoutRecord } from './reconcile.ts'
 import { inScope } from './settings.ts'
 import { coalesce, triggerOf } from './trigger.ts'
 
 type Job = Pick<ReconcileRequest, 'key' | 'trigger' | 'hardDeadline'>
+type Causes = (Cause | undefined)[]
 
-/** Consumes one step's queue. */
-export function createWorker(step: Step, fleet: Fleet, engine: Engine): Worker<Report> {
+const keyOf = ({ key, also }: StepMessage): string =>
+  also ? `${keyText(key)} and ${digest(also)}` : keyText(key)
+
+/** Consumes one step's queue. Packs take up the room that a batch leaves of `batchSize`. */
+export function createWorker(
+  step: Step,
+  fleet: Fleet,
+  engine: Engine,
+  batchSize = 1,
+): Worker<Report> {
   const { clock, log } = engine
   const breaker = new Breaker()
   const fanOut = new FanOut(engine)
@@ -28,7 +39,7 @@ export function createWorker(step: Step, fleet: Fleet, engine: Engine): Worker<R
     await send(engine, next)
   }
 
-  async function work(job: Job, causes: (Cause | undefined)[]): Promise<Report | undefined> {
+  async function work(job: Job, causes: Causes): Promise<Report | undefined> {
     const { key } = job
     const lookup = await fleet.cluster(key.cluster).then(
       (cluster) => ({ cluster }),
@@ -60,20 +71,34 @@ export function createWorker(step: Step, fleet: Fleet, engine: Engine): Worker<R
   return async (deliveries, hardDeadline) => {
     const reports: Report[] = []
     const leastTime = (hardDeadline - clock.now() + WRAP_UP_SECONDS * 1000) / 2
-    const handle = async (group: Group<StepMessage>): Promise<void> => {
+    // A reconcile that follows another could be cut off inside a write.
+    const isLate = (): boolean => hardDeadline - clock.now() < leastTime
+    const run = async (job: Omit<Job, 'hardDeadline'>, causes: Causes = []): Promise<void> => {
+      const report = await work({ ...job, hardDeadline }, causes)
+      if (report) reports.push(report)
+    }
+    const handleKey = async (group: Group<StepMessage>): Promise<void> => {
       const { key } = group[0].message
       const triggers = group.map(({ message, receiveCount }) => triggerOf(message, receiveCount))
       const causes = group.map(({ message }) => message.cause)
       for (const [index, trigger] of coalesce(triggers).entries()) {
-        // A reconcile that follows another of the same key could be cut off inside a write.
-        if (index > 0 && hardDeadline - clock.now() < leastTime) {
+        if (index > 0 && isLate()) {
           return send(engine, [envelope(key, MIN_DELAY_SECONDS, { retry: 1 })])
         }
-        const report = await work({ key, trigger, hardDeadline }, causes)
-        if (report) reports.push(report)
+        await run({ key, trigger }, causes)
       }
     }
-    const keyOf = ({ key }: StepMessage): string => keyText(key)
+    const handlePack = (group: Group<StepMessage>): Promise<void> => {
+      const packWork: PackWork = {
+        isRedelivered: group.some(({ receiveCount }) => receiveCount > 1),
+        atOnce: Math.max(Math.floor(batchSize / deliveries.length), 1),
+        isLate,
+        reconcile: (key) => run({ key, trigger: { kind: 'hint' } }),
+      }
+      return unpack(group[0].message, packWork, engine)
+    }
+    const handle = (group: Group<StepMessage>): Promise<void> =>
+      group[0].message.also ? handlePack(group) : handleKey(group)
     const failed = await workBatch(deliveries, { schema, keyOf, handle, hardDeadline }, engine)
     return { failed, reports }
   }

@@ -19,7 +19,7 @@ export type Extras = Pick<sst.aws.FunctionArgs, 'url' | 'vpc' | 'concurrency' | 
 
 export function createFunction(
   deployment: Deployment,
-  { name, seconds, memoryMb }: FunctionPlan,
+  { name, seconds, memoryMb, batchSize = 1 }: FunctionPlan & { batchSize?: number },
   { reads, consumes, sendsTo }: Reach,
   more: Extras,
 ): sst.aws.Function {
@@ -42,7 +42,11 @@ export function createFunction(
     memory: `${memoryMb} MB`,
     // The functions write JSON lines of their own, metrics among them, which must arrive untouched.
     logging: { retention: '1 month', format: 'text' },
-    environment: { PAWL_STAGE: stage, PAWL_QUEUE_URLS: $jsonStringify(urls) },
+    environment: {
+      PAWL_STAGE: stage,
+      PAWL_QUEUE_URLS: $jsonStringify(urls),
+      PAWL_BATCH_SIZE: String(batchSize),
+    },
     // Not `link`, which grants `sqs:*`.
     permissions: [
       { actions: ['ssm:GetParameters'], resources: [parameters] },

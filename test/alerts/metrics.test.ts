@@ -12,7 +12,7 @@ import { testClock } from '../support/clock.ts'
 const read = (path) => readFileSync(path, 'utf8')
 
 function census(step: string, blocked: number, reason = 'Quota') {
-  const record = (name, state) => ({ target: { namespace: 'team', name }, state })
+  const record = (name, state) => ({ spec: { namespace: 'team', name }, status: state })
   const stuck = Array.from({ length: blocked }, (_, index) =>
     record(`web-${index}`, { phase: 'Blocked', reason, since: 1000 * (index + 1) }),
   )

@@ -28,13 +28,14 @@ it('lets neither side always go first', async () => {
   expect(await interleave(3, { a: take, b: take })).toEqual({ a: [1, 4, 5], b: [2, 3, 6] })
 })
 
-it('prices a fleet from what one look and one sweep use', () => {
-  const use = { invocations: 1, cpuMs: 0, calls: 5, sends: 0, bytes: 1e4, logBytes: 1e3 }
+it('prices a fleet from what one message and one sweep use', () => {
+  const use = { invocations: 1, cpuMs: 0, roundTrips: 5, sends: 0, bytes: 1e4, logBytes: 1e3 }
   const usage = {
     looks: { 'ensure-server': { ...use, objects: 100 } },
+    resyncs: { 'ensure-server': { ...use, messages: 100 } },
     sweep: { ...use, sends: 1 },
   }
-  // 72,000 looks and 8,640 sweeps for each cluster, of 0.1 s each.
+  // 72,000 messages and 8,640 sweeps for each cluster, of 0.1 s each.
   const { pawl, around } = monthlyCost(usage, 100, false, 1024)
   expect(pawl).toEqual({
     'Lambda time': expect.closeTo(10.75),
@@ -45,6 +46,6 @@ it('prices a fleet from what one look and one sweep use', () => {
   })
   expect(around['CloudWatch logs']).toBeCloseTo(4.03)
   expect(around['NAT gateway, if there is one']).toBeCloseTo(40.13)
-  expect(billedSeconds({ cpuMs: 100, calls: 0 }, 1769 / 4)).toBeCloseTo(0.4)
-  expect(billedSeconds({ cpuMs: 100, calls: 0 }, 1769 * 4)).toBeCloseTo(0.1)
+  expect(billedSeconds({ cpuMs: 100, roundTrips: 0 }, 1769 / 4)).toBeCloseTo(0.4)
+  expect(billedSeconds({ cpuMs: 100, roundTrips: 0 }, 1769 * 4)).toBeCloseTo(0.1)
 })

@@ -56,6 +56,6 @@ it('a stand-in cluster answers a first pass as a real API server does', async ()
   const cluster = { server: url, 'certificate-authority-data': btoa(ca) }
 
   const real = await firstPass(adminAccess(), name)
-  expect(real.filter((each) => each === 'Skipped')).toHaveLength(2 * OBJECTS)
+  expect(real.filter((each) => each === 'Skipped')).toHaveLength(OBJECTS)
   expect(await firstPass({ cluster, user: {} }, name)).toEqual(real)
 })

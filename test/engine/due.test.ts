@@ -16,7 +16,7 @@ it.each([
     requeue: timer,
   }
   for (const round of [0, 1]) {
-    const moment = { now: 0, graceSeconds: 60, everySeconds: 300, round, rounds: 2 }
+    const moment = { cluster: 'c', now: 0, graceSeconds: 60, everySeconds: 300, round, rounds: 2 }
     expect(dueFor(target, state, settings, moment) !== undefined).toBe(isEnqueued)
   }
 })

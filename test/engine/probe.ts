@@ -52,8 +52,8 @@ export async function probe(options = {}, definition = {}) {
     body: JSON.stringify(body),
     receiveCount,
   })
-  const newWorker = (engine = pawl.engine, over = fleet) => {
-    const worker = createWorker(step, over, engine)
+  const newWorker = (engine = pawl.engine, over = fleet, batchSize = 1) => {
+    const worker = createWorker(step, over, engine, batchSize)
     return (...deliveries) => worker(deliveries, pawl.clock.now() + 60_000)
   }
   return {

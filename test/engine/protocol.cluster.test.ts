@@ -205,26 +205,47 @@ describe('guarantee 3: no lost wake-up', () => {
     expect(t.taken()[0].body.timer).toBe((await t.state()).requeue.token)
   })
 
-  it('a stale settled outcome is put right by the confirming hint', async () => {
+  it.each([
+    { old: WAITING, stale: DONE },
+    { old: DONE, stale: WAITING },
+  ])('a stale $stale.phase is put right by the confirming hint', async ({ old, stale }) => {
     const t = await probe()
-    t.script.behave = async () => WAITING
+    t.script.behave = async () => old
     await t.a(t.hint())
+    t.taken()
+    const [hasRead, resume] = [latch(), latch()]
+    t.script.behave = async () => {
+      hasRead.open()
+      await resume.opened
+      return stale
+    }
+    const late = t.a(t.hint())
+    await hasRead.opened
+    // The cause is undone. Its hint finds the record still true, and so leaves no mark.
+    t.script.behave = async () => old
+    await t.b(t.hint())
+    resume.open()
+    await late
+    expect((await t.state()).phase).toBe(stale.phase)
+    await t.b(t.delivery(t.taken().find(({ body }) => body.confirms)))
+    expect((await t.state()).phase).toBe(old.phase)
+  })
+
+  it('a stale first outcome needs none, since the hint of an edit meanwhile stores its own', async () => {
+    const t = await probe()
     const [hasRead, resume] = [latch(), latch()]
     t.script.behave = async () => {
       hasRead.open()
       await resume.opened
       return DONE
     }
-    const stale = t.a(t.delivery(t.taken()[0]))
+    const late = t.a(t.hint())
     await hasRead.opened
-    // The cause comes back. Its hint finds the record still true, and so leaves no mark.
-    t.script.behave = async () => WAITING
+    t.script.behave = async () => failed('Bad', 'Bad.')
     await t.b(t.hint())
     resume.open()
-    await stale
-    expect((await t.state()).phase).toBe('Available')
-    await t.b(t.delivery(t.taken()[0]))
-    expect((await t.state()).phase).toBe('Blocked')
+    expect((await late).reports).toMatchObject([{ disposition: 'conflict' }])
+    expect((await t.state()).phase).toBe('Failed')
   })
 })
 
@@ -340,6 +361,9 @@ describe('guarantee 5: settled is free', () => {
       const t = await probe()
       t.script.behave = async () => outcome
       await t.a(t.hint())
+      expect(t.taken()).toEqual([])
+      await t.edit()
+      await t.a(t.hint())
       expect(shapes(t.taken())).toEqual(['hint+1'])
       t.requests.length = 0
       await Promise.all([t.a(t.hint()), t.b({ ...t.hint(), receiveCount: 2 })])
@@ -359,7 +383,7 @@ describe('guarantee 7: no runaway', () => {
     expect([t.taken(), (await t.state()).requeue]).toEqual([[], undefined])
     await t.edit()
     await t.a(t.hint())
-    expect(shapes(t.taken())).toEqual(['timer+30'])
+    expect(shapes(t.taken())).toEqual(['timer+30', 'hint+1'])
   })
 
   it.each([

@@ -14,6 +14,7 @@ const ROUNDS = 12
 async function sweeping({
   pageSize = undefined,
   intercept = undefined,
+  packsResyncs = false,
   definition = {},
   ...options
 } = {}) {
@@ -22,6 +23,7 @@ async function sweeping({
     fleet: t.fleet,
     engine: { ...t.engine, intercept },
     pageSize,
+    packsResyncs,
   }
   const worker = createSweepWorker(sweeper)
   /** One whole sweep, with its continuations. */
@@ -102,6 +104,43 @@ it('each settled object comes up once in a resync period, and the sweep writes o
   expect(t.requests.find(({ path }) => path.includes('/machines')).accept).toContain(
     'PartialObjectMetadataList',
   )
+})
+
+it('packed, each still comes up once in a period, and what has changed never waits in a pack', async () => {
+  const t = await sweeping({ packsResyncs: true })
+  const refs = [t.target, ...(await Promise.all([1, 2, 3, 4, 5, 6, 7, 8].map(t.addTarget)))]
+  for (const ref of refs) await t.look(ref)
+  const packs = []
+  for (let round = 0; round < ROUNDS; round++) packs.push(...(await t.sweep(round)).hints)
+  expect(packs.length).toBeLessThanOrEqual(4)
+  expect(Math.max(...packs.map((each) => each.delaySeconds))).toBeLessThanOrEqual(EVERY_SECONDS)
+  const { reports } = await t.a(...packs.map((each) => t.delivery(each)))
+  expect(reports.map(({ key }) => key.name).sort()).toEqual(refs.map(({ name }) => name))
+
+  await t.edit()
+  for (let round = 0; round < ROUNDS; round++) {
+    const body = { v: 1, key: t.keyOf(t.target) }
+    expect((await t.sweep(round)).hints).toContainEqual(
+      expect.objectContaining({ body, delaySeconds: 0 }),
+    )
+  }
+})
+
+it('a target that it finds with no record costs four calls, and one message', async () => {
+  const t = await sweeping()
+  const { hints } = await t.sweep()
+  t.requests.length = 0
+  await t.a(t.delivery(hints[0]))
+  expect(t.requests.map(({ method }) => method)).toEqual(['GET', 'POST', 'GET', 'PATCH'])
+  expect(t.taken()).toEqual([])
+})
+
+it('if that target has gone meanwhile, the next sweep removes its record', async () => {
+  const t = await sweeping()
+  const { hints } = await t.sweep()
+  await t.remove(t.target)
+  await t.a(t.delivery(hints[0]))
+  expect([t.script.runs, (await t.sweep()).reports[0].removed]).toEqual([0, 1])
 })
 
 it('it removes the record of a target that is gone, unless it is leased', async () => {
@@ -203,7 +242,7 @@ it('it brings back a settled object for its recheck, which costs no requeue mean
   t.script.behave = async (_target, { now }) =>
     available('Valid', 'Valid.', { recheckAfterSeconds: (end - now()) / 1000 })
   await t.a(t.hint())
-  await t.a(t.delivery(t.taken()[0]))
+  await t.a(t.hint())
   expect([t.taken(), await t.due()]).toEqual([[], []])
   t.clock.advance(800)
   expect((await t.sweep()).hints).toMatchObject([{ delaySeconds: expect.closeTo(200, -1.7) }])

@@ -6,6 +6,7 @@ import { apiGroup, kinds } from '../../lib/clients/kube/kinds.ts'
 import { kubeObject } from '../../lib/clients/kube/objects.ts'
 import { FIRST_REPLY_MS } from '../../lib/engine/limits.ts'
 import { envelope } from '../../lib/engine/message.ts'
+import { progressing } from '../../lib/engine/outcome.ts'
 import { reconcile } from '../../lib/engine/reconcile.ts'
 import { toCluster } from '../../lib/runtime/config/cluster.ts'
 import { until } from '../support/cluster.ts'
@@ -101,6 +102,7 @@ describe('guarantee 9: dead letters are for poison only', () => {
 
   it('a worker that outlasts the visibility timeout acknowledges nothing', async () => {
     const t = await probe()
+    t.script.behave = async () => progressing('Waiting', 'Waiting.')
     const { send } = t.engine.queue
     const freezing = (envelopes) => send(envelopes).then(() => t.clock.advance(60))
     const hint = t.hint()

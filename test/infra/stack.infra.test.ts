@@ -72,7 +72,7 @@ describe.each(['production', 'dev'])('stage %s', (stage) => {
     const graph = graphs[stage]
     for (const { environment, role } of graph.all('Function')) {
       const ours = Object.keys(environment.variables).filter((name) => !name.startsWith('SST_'))
-      expect(ours.sort()).toEqual(['PAWL_QUEUE_URLS', 'PAWL_STAGE'])
+      expect(ours.sort()).toEqual(['PAWL_BATCH_SIZE', 'PAWL_QUEUE_URLS', 'PAWL_STAGE'])
       const allowed = workerNames
         .filter((name) => graph.allows(role, 'sqs:SendMessage', graph.queue(name).arn))
         .map((name) => [name, graph.queue(name).url])

@@ -1,5 +1,5 @@
 import { MAX_RECEIVES } from '../../lib/engine/limits.ts'
-import { envelope } from '../../lib/engine/message.ts'
+import { pack } from '../../lib/engine/pack.ts'
 import { sweepEnvelope } from '../../lib/engine/sweep/message.ts'
 import { STEP } from './widget.ts'
 import { type Call, MAX_LATENESS_MS, type Process, type World } from './world.ts'
@@ -83,8 +83,12 @@ export function advance(world: World, milliseconds: number): true {
 export const tick: Move = (world) => advance(world, world.random.pick([300, 1000, 1000, 2000]))
 export const leap: Move = (world) => advance(world, world.random.pick([20_000, 55_000, 100_000]))
 
+const keyOf = (name: string) => ({ cluster: 'c', step: STEP, namespace: 'n', name })
+
+/** Now and then in a pack, which must do all that a hint of its own would. */
 export function hint(world: World, name: string): true {
-  world.enqueue(envelope({ cluster: 'c', step: STEP, namespace: 'n', name }, 0))
+  const names = world.random.chance(0.1) ? [name === 'a' ? 'b' : 'a', name] : [name]
+  for (const envelope of pack(names.map(keyOf), () => 0)) world.enqueue(envelope)
   return true
 }
 

@@ -71,7 +71,7 @@ const RULES = [
   {
     rule: 'the sweep leaves a leased record alone',
     file: 'sweep/listing.ts',
-    edits: [['if (liveLease(entry.state, engine.clock.now())) return', '']],
+    edits: [['if (liveLease(entry.status, engine.clock.now())) return', '']],
     breaks: /a leased record is never deleted/,
   },
   {

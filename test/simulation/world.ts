@@ -31,7 +31,7 @@ export interface Message {
   id: string
   queue: string
   body: string
-  /** The widget that it is about. */
+  /** The widget that it is about, unless it is a pack. */
   name: string | undefined
   visibleAt: number
   receives: number
@@ -119,7 +119,7 @@ export class World {
       id: `m${++this.#messageCount}`,
       queue,
       body: JSON.stringify(body),
-      name: body.key?.name,
+      name: body.also ? undefined : body.key?.name,
     }
     this.messages.push({ ...message, visibleAt: this.now + delaySeconds * 1000, receives: 0 })
   }
@@ -191,7 +191,7 @@ export class World {
     }
     process.worker =
       queue === SWEEP_QUEUE
-        ? createSweepWorker({ fleet, engine })
+        ? createSweepWorker({ fleet, engine, packsResyncs: true })
         : createWorker(step, fleet, engine)
     return process
   }
@@ -225,12 +225,16 @@ export class World {
           timer: _timer,
           retry: _retry,
           confirms: _confirms,
+          isNew: _isNew,
+          also = [],
           sweep,
           ...rest
         } = envelope.body
         this.expect(
-          Object.keys(rest).length === 0 && Object.keys(key ?? {}).length <= 4,
-          'a message holds only a key',
+          Object.keys(rest).length === 0 &&
+            Object.keys(key ?? {}).length <= 4 &&
+            also.every((target) => Object.keys(target).length === 2),
+          'a message holds only keys',
         )
         this.expect(
           process.queue === SWEEP_QUEUE || envelope.delaySeconds >= 1,

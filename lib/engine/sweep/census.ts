@@ -37,12 +37,12 @@ export function stuckSince(state: CountedState, now: number): number | undefined
 
 export function takeCensus(
   step: string,
-  records: Iterable<{ target: ObjectRef; state: CountedState }>,
+  records: Iterable<{ spec: ObjectRef; status: CountedState }>,
   now: number,
 ): Census {
   const phases: Census['phases'] = {}
   const stuck: Stuck[] = []
-  for (const { target, state } of records) {
+  for (const { spec: target, status: state } of records) {
     const { phase, reason = '' } = state
     if (!phase) continue
     phases[phase] = (phases[phase] ?? 0) + 1

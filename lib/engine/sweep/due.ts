@@ -7,7 +7,10 @@ import { see, versionOf } from '../seen.ts'
 import type { StepSettings } from '../settings.ts'
 import type { Sweep } from './message.ts'
 
-export interface SweepMoment extends Pick<Sweep, 'round' | 'everySeconds' | 'queueIsNew'> {
+/** A cluster's settled objects come up in this many of a period's sweeps, so that packs are full. */
+const RESYNC_GROUPS = 4
+
+export interface SweepMoment extends Omit<Sweep, 'cursor'> {
   now: number
   graceSeconds: number
   /** Sweeps in one resync period. */
@@ -20,7 +23,7 @@ export type DueState = Pick<
 >
 
 /** The message that the sweep sends for a target. */
-export interface Due extends Pick<StepMessage, 'timer' | 'retry'> {
+export interface Due extends Pick<StepMessage, 'timer' | 'retry' | 'isNew'> {
   delaySeconds: number
 }
 
@@ -31,13 +34,14 @@ export function dueFor(
   target: ObjectMeta,
   state: DueState | undefined,
   settings: StepSettings,
-  { now, graceSeconds, everySeconds, round, rounds, queueIsNew }: SweepMoment,
-): Due | undefined {
-  const beforeNextSweep = (moment: number | undefined): Due | undefined =>
-    moment !== undefined && moment <= now + everySeconds * 1000
-      ? { delaySeconds: moment > now ? secondsUntil(moment, now) : 0 }
+  moment: SweepMoment,
+): Due | 'resync' | undefined {
+  const { now, graceSeconds, everySeconds, queueIsNew } = moment
+  const beforeNextSweep = (time: number | undefined): Due | undefined =>
+    time !== undefined && time <= now + everySeconds * 1000
+      ? { delaySeconds: time > now ? secondsUntil(time, now) : 0 }
       : undefined
-  if (!state) return NOW
+  if (!state) return { ...NOW, isNew: true }
   const { requeue } = state
   const lease = liveLease(state, now)
   // Its holder may be dead, and its messages lost.
@@ -53,8 +57,12 @@ export function dueFor(
   if (isChanged) return NOW
   if (requeue) return isOverdue(state, now, graceSeconds) ? NOW : undefined
   if (target.deletionTimestamp) return NOW
-  // By hash, so that each object comes up once a period with no state kept.
-  const isResync = Number.parseInt(digest(target.uid, 8), 16) % rounds === round % rounds
-  const recheck = beforeNextSweep(state.recheckAt)
-  return recheck ?? (isResync ? NOW : undefined)
+  return beforeNextSweep(state.recheckAt) ?? (isResyncRound(target, moment) ? 'resync' : undefined)
+}
+
+/** By hash, so that each object comes up once a period with no state kept. */
+function isResyncRound({ uid }: ObjectMeta, { cluster, round, rounds }: SweepMoment): boolean {
+  const numberOf = (text: string): number => Number.parseInt(digest(text, 8), 16)
+  const offset = Math.floor(((numberOf(uid) % RESYNC_GROUPS) * rounds) / RESYNC_GROUPS)
+  return (numberOf(cluster) + offset) % rounds === round % rounds
 }

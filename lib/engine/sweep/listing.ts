@@ -1,26 +1,21 @@
 import { hasStatus } from '../../base/http/errors.ts'
 import type { Envelope } from '../../base/queue.ts'
 import type { Kube } from '../../clients/kube/client.ts'
-import { formatRef, kinds, type ObjectRef } from '../../clients/kube/kinds.ts'
+import { formatRef, kinds } from '../../clients/kube/kinds.ts'
 import { kubeObject, type ObjectMeta } from '../../clients/kube/objects.ts'
-import { type Page, pages } from '../../clients/kube/reader.ts'
-import { type StepDescription, systemNamespace } from '../contract/description.ts'
+import type { Page } from '../../clients/kube/reader.ts'
+import type { StepDescription } from '../contract/description.ts'
 import { type Engine, send } from '../engine.ts'
-import { envelope } from '../message.ts'
-import { liveLease, recordSchema, STEP_LABEL } from '../record.ts'
+import { envelope, type Key } from '../message.ts'
+import { pack } from '../pack.ts'
+import { type BriefRecord, liveLease } from '../record.ts'
 import { inScope, type StepSettings } from '../settings.ts'
 import { targetPage } from '../targets.ts'
-import type { Census, CountedState } from './census.ts'
-import { type DueState, dueFor, NOW, type SweepMoment } from './due.ts'
+import type { Census } from './census.ts'
+import { dueFor, NOW, type SweepMoment } from './due.ts'
 import type { Cursor } from './message.ts'
+import type { Records } from './records.ts'
 import type { SecretVersions } from './secrets.ts'
-
-/** As little of a record as the sweep needs, since it keeps all of one step's at once. */
-interface Entry {
-  target: ObjectRef
-  metadata: Pick<ObjectMeta, 'namespace' | 'name' | 'uid' | 'resourceVersion'>
-  state: DueState & CountedState
-}
 
 export interface Tally {
   targets: number
@@ -38,47 +33,10 @@ export interface StepSweep {
   moment: Omit<SweepMoment, 'now'>
   tally: Tally
   census: Census[]
-  pageSize: number | undefined
+  pageSize?: number | undefined
+  packsResyncs?: boolean | undefined
   isOutOfTime(): boolean
   noteFailure(error: unknown): void
-}
-
-export type Records = Map<string, Entry>
-
-/** Read before any target, so that a record's version predates the sight of its target gone. */
-export async function readRecords({ kube, step, engine }: StepSweep): Promise<Records> {
-  const records: Records = new Map()
-  const selection = {
-    namespace: systemNamespace(engine.app.name),
-    labelSelector: `${STEP_LABEL}=${step.name}`,
-  }
-  const all = pages((next) =>
-    kube.page(kinds.reconciliation, { ...selection, ...next }, recordSchema),
-  )
-  for await (const page of all) {
-    for (const { metadata, spec, status } of page) {
-      const { namespace, name, uid, resourceVersion } = metadata
-      const { phase, target, version, lease, requeue, recheckAt, secrets } = status
-      const { reason, since, startedAt } = status
-      const entry = { target: spec, metadata: { namespace, name, uid, resourceVersion } }
-      records.set(formatRef(spec), {
-        ...entry,
-        state: {
-          phase,
-          target,
-          version,
-          lease,
-          requeue,
-          recheckAt,
-          secrets,
-          reason,
-          since,
-          startedAt,
-        },
-      })
-    }
-  }
-  return records
 }
 
 /** Sweeps one listing from the cursor on, by at least a page. Resolves to a cursor if time ran out. */
@@ -87,43 +45,59 @@ export async function sweepListing(
   records: Records,
   from: Cursor,
 ): Promise<Cursor | undefined> {
-  const { cluster, step, settings, engine, tally } = sweep
+  const { step, settings, tally } = sweep
   let cursor = from
   do {
     const page = await nextPage(sweep, cursor)
     const { after = '' } = cursor
     const targets = page.items.filter((target) => formatRef(target) > after)
-    const moment = { ...sweep.moment, now: engine.clock.now() }
-    const due: Envelope[] = []
-    for (const target of targets) {
-      const state = records.get(formatRef(target))?.state
-      const found =
-        dueFor(target, state, settings, moment) ??
-        (state?.secrets && (await sweep.secrets.haveChanged(state.secrets)) ? NOW : undefined)
-      if (!found) continue
-      const { delaySeconds, ...extra } = found
-      due.push(envelope({ ...target, cluster, step: step.name }, delaySeconds, extra))
-    }
-    await send(engine, due)
+    await enqueueDue(sweep, targets, records)
     for (const target of targets) records.delete(formatRef(target))
     tally.targets += targets.length
-    tally.enqueued += due.length
     const last = targets.at(-1)
     cursor = { ...cursor, continue: page.continue, after: last ? formatRef(last) : cursor.after }
   } while (cursor.continue && !sweep.isOutOfTime())
 
   // Listings come in key order, so a record left over within the stretch covered has no target.
-  const isCovered = (key: string, { target }: Entry): boolean =>
+  const isCovered = (key: string, { spec: target }: BriefRecord): boolean =>
     (!from.namespace || target.namespace === from.namespace) &&
     key > (from.after ?? '') &&
     (!cursor.continue || key < (cursor.after ?? ''))
   for (const [key, entry] of records) {
-    if (isCovered(key, entry) && inScope(step, settings, entry.target))
+    if (isCovered(key, entry) && inScope(step, settings, entry.spec))
       await removeIfOrphan(sweep, entry)
     // The next sweep takes the rest.
     if (tally.removed > 0 && sweep.isOutOfTime()) break
   }
   return cursor.continue ? cursor : undefined
+}
+
+async function enqueueDue(
+  { cluster, step, settings, engine, moment, secrets, packsResyncs, tally }: StepSweep,
+  targets: readonly ObjectMeta[],
+  records: Records,
+): Promise<void> {
+  const present = { ...moment, now: engine.clock.now() }
+  const messages: Envelope[] = []
+  const resyncs: Key[] = []
+  for (const target of targets) {
+    const key = { cluster, step: step.name, namespace: target.namespace, name: target.name }
+    const state = records.get(formatRef(target))?.status
+    let due = dueFor(target, state, settings, present)
+    const mayWait = !due || due === 'resync'
+    if (mayWait && state?.secrets && (await secrets.haveChanged(state.secrets))) due = NOW
+    if (due === 'resync') resyncs.push(key)
+    else if (due) {
+      const { delaySeconds, ...extra } = due
+      messages.push(envelope(key, delaySeconds, extra))
+    }
+  }
+  // Spread over the period, or a fleet's packs would keep its hints waiting.
+  const packs = packsResyncs
+    ? pack(resyncs, () => engine.random() * moment.everySeconds)
+    : resyncs.map((key) => envelope(key, 0))
+  await send(engine, [...messages, ...packs])
+  tally.enqueued += messages.length + resyncs.length
 }
 
 async function nextPage(sweep: StepSweep, cursor: Cursor): Promise<Page<ObjectMeta>> {
@@ -142,11 +116,11 @@ async function nextPage(sweep: StepSweep, cursor: Cursor): Promise<Page<ObjectMe
 
 async function removeIfOrphan(
   { kube, step, engine, tally }: StepSweep,
-  entry: Entry,
+  entry: BriefRecord,
 ): Promise<void> {
-  if (liveLease(entry.state, engine.clock.now())) return
+  if (liveLease(entry.status, engine.clock.now())) return
   // A resumed listing shows the past, which can be older than the record.
-  if (await kube.get(step.target.kind, entry.target, kubeObject)) return
+  if (await kube.get(step.target.kind, entry.spec, kubeObject)) return
   try {
     await kube.delete(kinds.reconciliation, entry, { ifUnchanged: true })
     tally.removed += 1

@@ -11,8 +11,9 @@ import { inScope, listedNamespaces } from '../settings.ts'
 import { isLocalRefusal } from '../targets.ts'
 import { type Census, takeCensus } from './census.ts'
 import { beat } from './heartbeat.ts'
-import { readRecords, type StepSweep, sweepListing, type Tally } from './listing.ts'
+import { type StepSweep, sweepListing, type Tally } from './listing.ts'
 import { type Cursor, type Sweep, sweepEnvelope, sweepMessage } from './message.ts'
+import { type Records, readRecords } from './records.ts'
 import { SecretVersions } from './secrets.ts'
 
 /** No new page is begun after this share of the time. */
@@ -34,6 +35,8 @@ export interface Sweeper {
   fleet: Fleet
   engine: Engine
   pageSize?: number
+  /** For a home that pays by the message. */
+  packsResyncs?: boolean
 }
 
 export interface SweepTick extends Pick<Sweep, 'everySeconds' | 'queueIsNew'> {
@@ -86,7 +89,7 @@ export function createSweepWorker(sweeper: Sweeper): Worker<SweepReport> {
 }
 
 async function sweepCluster(
-  { engine, pageSize }: Sweeper,
+  { engine, pageSize, packsResyncs }: Sweeper,
   cluster: Cluster,
   sweep: Sweep,
   deadline: number,
@@ -120,6 +123,7 @@ async function sweepCluster(
       return [
         {
           ...common,
+          packsResyncs,
           secrets,
           census,
           step,
@@ -129,11 +133,15 @@ async function sweepCluster(
       ]
     })
     const steps = from(configured, ({ step }) => step.name === sweep.cursor?.step)
+    const names = steps.map(({ step }) => step.name)
+    let records: Map<string, Records> | undefined
     for (const [index, each] of steps.entries()) {
       const { name } = each.step
       if (index > 0 && isOutOfTime()) return { step: name, namespace: '' }
       try {
-        const cursor = await sweepStep(each, sweep.cursor?.step === name ? sweep.cursor : undefined)
+        records ??= await readRecords(kube, engine.app.name, names)
+        const resumed = sweep.cursor?.step === name ? sweep.cursor : undefined
+        const cursor = await sweepStep(each, records.get(name) ?? new Map(), resumed)
         if (cursor) return cursor
       } catch (error) {
         each.noteFailure(error)
@@ -168,12 +176,12 @@ function wasReached(error: unknown): boolean {
 
 async function sweepStep(
   sweep: StepSweep,
+  records: Records,
   resumed: Cursor | undefined,
 ): Promise<Cursor | undefined> {
   const { step, settings, engine } = sweep
-  const records = await readRecords(sweep)
   if (!resumed?.continue && !resumed?.namespace) {
-    const counted = [...records.values()].filter(({ target }) => inScope(step, settings, target))
+    const counted = [...records.values()].filter(({ spec }) => inScope(step, settings, spec))
     sweep.census.push(takeCensus(step.name, counted, engine.clock.now()))
   }
   const all = listedNamespaces(sweep.step, sweep.settings)

@@ -11,6 +11,8 @@ const environmentSchema = z.object({
   PAWL_CONFIG: z.string().optional(),
   /** Queue URLs by step name, and `sweep`. A function is given those that it may send to. */
   PAWL_QUEUE_URLS: jsonMap,
+  /** The most reconciles at once. */
+  PAWL_BATCH_SIZE: z.coerce.number().int().positive().default(1),
   /** Set by the demo, whose cloud and registry are on loopback. */
   PAWL_ALLOW_LOOPBACK: z.stringbool().default(false),
 })

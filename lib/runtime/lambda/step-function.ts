@@ -13,10 +13,10 @@ export function stepFunction(
   step: Step,
 ): (event: unknown, context: LambdaContext) => Promise<BatchResponse> {
   const { name } = step
-  const consume = onFirstUse(app, (runtime) =>
-    consumer(createWorker(step, fleetOf(runtime, name), runtime.engine), (reports) =>
-      runtime.publish((origin) => runMetrics(origin, name, reports)),
-    ),
-  )
+  const consume = onFirstUse(app, (runtime) => {
+    const { engine, environment, publish } = runtime
+    const worker = createWorker(step, fleetOf(runtime, name), engine, environment.PAWL_BATCH_SIZE)
+    return consumer(worker, (reports) => publish((origin) => runMetrics(origin, name, reports)))
+  })
   return async (event, context) => consume()(parseInput(sqsEvent, event, 'The event'), context)
 }

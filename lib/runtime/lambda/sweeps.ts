@@ -40,7 +40,7 @@ export interface Sweeps {
  */
 export function patientSweeps(fleet: Fleet & Credentials, { engine, publish }: Runtime): Sweeps {
   const { clock, log, queue, random } = engine
-  const sweep = createSweepWorker({ fleet, engine })
+  const sweep = createSweepWorker({ fleet, engine, packsResyncs: true })
   // A zero lets the alarm tell sweeps that fail from a stack that has had nothing to sweep.
   const expectSweeps = (): void => publish((origin) => countMetric(origin, METRICS.swept, 0))
 

@@ -54,19 +54,19 @@ function looksWithin(seconds: number): number {
   return looks
 }
 
-/** A small function gets a share of one CPU, and waits for each of its calls in turn. */
-export function billedSeconds({ cpuMs, calls }, memoryMb: number): number {
-  return cpuMs / 1000 / Math.min(memoryMb / ONE_CPU_MB, 1) + calls * ASSUMED.callSeconds
+/** A small function gets a share of one CPU, and waits once for calls that overlap. */
+export function billedSeconds({ cpuMs, roundTrips }, memoryMb: number): number {
+  return cpuMs / 1000 / Math.min(memoryMb / ONE_CPU_MB, 1) + roundTrips * ASSUMED.callSeconds
 }
 
 /** One cluster's work: each function's measured use, and how often a second that happens. */
-function workOf({ looks, sweep, life, buildSeconds }, isBusy: boolean) {
+function workOf({ looks, resyncs, sweep, life, buildSeconds }, isBusy: boolean) {
   const settled = [
     { name: 'sweep', use: sweep, rate: 1 / config.sweepSeconds },
-    ...Object.entries(looks).map(([name, use]) => ({
+    ...Object.entries(resyncs).map(([name, use]) => ({
       name,
       use,
-      rate: use.objects / config.resyncSeconds,
+      rate: use.messages / config.resyncSeconds,
     })),
   ]
   if (!isBusy) return settled

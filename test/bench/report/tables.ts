@@ -74,7 +74,7 @@ export function hardwareList(results): string {
 }
 
 export function functionsTable(results): string {
-  const { looks, batch, sweep, life } = results.usage.detail
+  const { looks, resyncs, sweep, life } = results.usage.detail
   const median = (row: string, name: string) => figure(results[row].detail[name].median)
   const importPeak = results['import-memory']?.measures[0].pawl.max
   const underLoad = {
@@ -97,7 +97,9 @@ export function functionsTable(results): string {
   })
   const cpu = ['Load, CPU ms', 'First message, CPU ms', 'Warm, CPU ms', 'Warm, calls']
   const table = markdown('lrrrrrrr', ['Function', ...cpu, 'Peak MB', 'Given MB', 'Batch'], lines)
-  return `${table}\n\nIn a batch of ${batch.size}, a reconcile of a server takes ${figure(batch.cpuMs / batch.size)} ms of CPU, and the process peaks at ${figure(batch.peakMb)} MB.`
+  const { messages, cpuMs, peakMb } = resyncs['ensure-server']
+  const size = looks['ensure-server'].objects / messages
+  return `${table}\n\nIn a pack of ${Math.round(size)}, a reconcile of a server takes ${figure(cpuMs / size)} ms of CPU, and the process peaks at ${figure(peakMb)} MB.`
 }
 
 export function costTable({ usage: { detail } }): string {

@@ -8,6 +8,7 @@ import { DEMO_CLUSTER, type Stage, setStage } from '../../../lib/demo/stage.ts'
 import { readDeployable } from '../../../lib/runtime/config/deployable.ts'
 import { readFleetFile } from '../../../lib/runtime/config/fleet-file.ts'
 import { applyPush, planPush } from '../../../lib/runtime/config/ssm/push.ts'
+import { queueSpecs } from '../../../lib/runtime/serve/fleet.ts'
 import { fromUrlResponse, toSqsEvent, toUrlEvent } from '../../../lib/testing/aws/bundled.ts'
 import { startSimulatedDeployment } from '../../../lib/testing/aws/deployment.ts'
 import { localAwsEnv } from '../../../lib/testing/aws/embedded-sqs.ts'
@@ -34,6 +35,7 @@ export type Pawl = Awaited<ReturnType<typeof startPawl>>
 export async function startPawl({ defer }: Pick<Bench, 'defer'>, stage: Stage) {
   const { configPath, token } = stage
   const file = await readFleetFile(configPath, app)
+  const sizes = queueSpecs(app, () => file.config)
   const ssm = await startSsm()
   defer(ssm.close)
   const deployable = await readDeployable(file, { env: {} })
@@ -72,6 +74,7 @@ export async function startPawl({ defer }: Pick<Bench, 'defer'>, stage: Stage) {
       AWS_ENDPOINT_URL_SSM: ssm.endpoint,
       PAWL_STAGE: STAGE,
       PAWL_QUEUE_URLS: JSON.stringify(urls),
+      PAWL_BATCH_SIZE: String(sizes.find((each) => each.name === name)?.batchSize ?? 1),
       PAWL_ALLOW_LOOPBACK: 'true',
     }
     const started = await startFunction(bundleOf(name), env, onLog)

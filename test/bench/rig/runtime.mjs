@@ -4,16 +4,21 @@ const { handler } = await import(process.argv[2])
 
 const calls = {}
 const sockets = new Set()
+/** The longest chain of calls in which each began after the last had ended. */
+let roundTrips = 0
 
 function usage() {
   const { user, system } = process.cpuUsage()
   const bytes = [...sockets].reduce((sum, each) => sum + each.bytesRead + each.bytesWritten, 0)
-  return { cpuMs: (user + system) / 1000, calls, bytes }
+  return { cpuMs: (user + system) / 1000, calls, roundTrips, bytes }
 }
 
 function countCalls() {
   const { subscribe } = process.getBuiltinModule('diagnostics_channel')
+  const chains = new WeakMap()
+  subscribe('http.client.request.start', ({ request }) => chains.set(request, roundTrips + 1))
   subscribe('http.client.response.finish', ({ request }) => {
+    roundTrips = Math.max(roundTrips, chains.get(request) ?? roundTrips + 1)
     const host = request.getHeader('host')
     calls[host] = (calls[host] ?? 0) + 1
     sockets.add(request.socket)

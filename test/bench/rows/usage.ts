@@ -1,8 +1,11 @@
+import app from '../../../lib/app.ts'
+import { silentLogger } from '../../../lib/base/log.ts'
 import { WEB } from '../../../lib/demo/scenes/ensure-server.ts'
 import { DEMO_CLUSTER } from '../../../lib/demo/stage.ts'
 import { isSettled } from '../../../lib/engine/outcome.ts'
 import { sweepEnvelope } from '../../../lib/engine/sweep/message.ts'
-import { FULL_BATCH } from '../../../lib/runtime/config/sizes.ts'
+import { createSweepWorker } from '../../../lib/engine/sweep/sweep.ts'
+import { openFileDirectory } from '../../../lib/runtime/config/directory.ts'
 import { rounded } from '../results.ts'
 import { RECORDS } from '../rig/bare-kube.ts'
 import { startForwarder } from '../rig/pawl.ts'
@@ -13,11 +16,31 @@ import { interleave, median, numbered, pluck, sum } from '../sampling.ts'
 
 const OBJECTS = 100
 const BUILD_SECONDS = 2
-/** Invocations in one sample, since the system's CPU clock is coarse. */
+/** The least invocations in one sample, since the system's CPU clock is coarse. */
 const REPEATS = 10
 
 /** A server's changes concern its machine too, should it have one. */
 const IN_A_LIFE = ['ensure-server', 'ensure-machine', 'webhook']
+
+/** Those of one resync period. */
+const SWEEPS = Array.from({ length: 12 }, (_, round) =>
+  sweepEnvelope({ cluster: DEMO_CLUSTER, round, everySeconds: 300 }),
+)
+
+/** The messages that they send. From the queue, each could be had only after its delay. */
+async function sentBySweeps(configPath: string) {
+  const sent = []
+  const queue = { send: async (envelopes) => void sent.push(...envelopes) }
+  const sweep = createSweepWorker({
+    fleet: await openFileDirectory(configPath, { app, env: {} }),
+    engine: { app, queue, clock: Date, log: silentLogger, random: Math.random },
+    packsResyncs: true,
+  })
+  for (const { body } of SWEEPS) {
+    await sweep([{ id: '', body: JSON.stringify(body), receiveCount: 1 }], Date.now() + 120_000)
+  }
+  return sent
+}
 
 /** What each of these functions uses over some work. */
 async function usedBy(workers, sqsHost: string, work: () => Promise<unknown>) {
@@ -78,10 +101,11 @@ export const row: Row = {
     async function perEvent(name: string, events: object[]) {
       const worker = await alone(name)
       await worker.countCalls()
-      let next = 0
+      const sample = Array(Math.ceil(REPEATS / events.length))
+        .fill(events)
+        .flat()
       async function invokeSome() {
-        for (let count = 0; count < REPEATS; count++)
-          await worker.invoke(events[next++ % events.length])
+        for (const event of sample) await worker.invoke(event)
       }
       await invokeSome()
       const { used } = await interleave(bench.runs, {
@@ -89,30 +113,28 @@ export const row: Row = {
       })
       const peakMb = rounded(worker.peakMb())
       await worker.stop()
-      return { ...typical(used.flat(), REPEATS), peakMb }
+      return { ...typical(used.flat(), sample.length), peakMb }
     }
     const keys = (await readKeys()).filter(({ name }) => name !== 'passing')
-    const looks = {}
+    const sent = await sentBySweeps(stage.configPath)
+    const [looks, resyncs] = [{}, {}]
     const unsettled = []
     pawl.logs.on('run', (entry) => isSettled(entry.phase) || unsettled.push(entry))
-    for (const { step: each } of stage.steps) {
-      const own = keys.filter(({ step }) => step === each.name)
-      const events = own.map((key) => hintEvent(key))
-      looks[each.name] = {
-        objects: own.length,
-        ...(await perEvent(each.name, events)),
-      }
-    }
-    const together = keys.filter(({ step }) => step === 'ensure-server').slice(0, FULL_BATCH)
-    const batch = {
-      size: together.length,
-      ...(await perEvent('ensure-server', [hintEvent(...together)])),
+    for (const { name } of pluck(stage.steps, 'step')) {
+      const own = keys.filter(({ step }) => step === name)
+      const hints = own.slice(0, REPEATS).map((key) => hintEvent(key))
+      looks[name] = { objects: own.length, ...(await perEvent(name, hints)) }
+      const messages = sent.filter(({ queue }) => queue === name)
+      const covered = sum(messages.map(({ body }) => 1 + (body.also?.length ?? 0)))
+      if (covered < own.length) throw new Error(`The sweeps named ${covered} of ${name}'s objects.`)
+      const events = messages.map((message) => eventOf(message))
+      resyncs[name] = { messages: events.length, ...(await perEvent(name, events)) }
     }
     if (unsettled.length > 0) throw new Error(`A look logged ${JSON.stringify(unsettled[0])}`)
-    const sweeps = Array.from({ length: 12 }, (_, round) =>
-      eventOf(sweepEnvelope({ cluster: DEMO_CLUSTER, round, everySeconds: 300 })),
+    const sweep = await perEvent(
+      'sweep',
+      SWEEPS.map((each) => eventOf(each)),
     )
-    const sweep = await perEvent('sweep', sweeps)
-    return { measures: [], detail: { looks, batch, sweep, life, buildSeconds: BUILD_SECONDS } }
+    return { measures: [], detail: { looks, resyncs, sweep, life, buildSeconds: BUILD_SECONDS } }
   },
 }
