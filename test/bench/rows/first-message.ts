@@ -26,9 +26,10 @@ export const row: Row = {
       if (!isGood(entry)) throw new Error(`${name} logged ${JSON.stringify(entry)}`)
       return usage.cpuMs
     }
-    // With no record, a run also writes and sends, so that every client is used.
+    // With another outcome on record, a run also writes and sends, so that every client is used.
     const look = (key) => async () => {
-      await cluster.call('DELETE', `${RECORDS}/${recordRef('pawl', key).name}`)
+      const status = { phase: 'Progressing' }
+      await cluster.call('PATCH', `${RECORDS}/${recordRef('pawl', key).name}`, { status })
       return coldCpuMs(key.step, hintEvent(key), 'run', ({ phase }) => phase === 'Available')
     }
     const sweep = eventOf(sweepEnvelope({ cluster: DEMO_CLUSTER, round: 0, everySeconds: 3600 }))
