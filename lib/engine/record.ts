@@ -114,7 +114,7 @@ export const recordSchema = kubeObject.extend({
   status: storedState.transform(decodeState).default(() => ({})),
 })
 
-/** As little of a record as the sweep needs, since it keeps all of a cluster's at once. */
+/** As little of a record as the sweep needs, since it keeps all of one step's at once. */
 export const briefRecord = z.object({
   metadata: objectMeta.pick({ namespace: true, name: true, uid: true, resourceVersion: true }),
   spec: specSchema,

@@ -23,6 +23,14 @@ async function callsOf(work) {
 }
 
 describe('a push', () => {
+  it('says when the fleet has outgrown the concurrency that a deploy gave it', async () => {
+    const members = Array.from({ length: 251 }, (_, index) => member(`c${index}`))
+    await push(store, fleet(...members.slice(1)))
+    expect((await push(store, fleet(...members))).changes.at(-1)).toBe(
+      '~ default concurrency 10 → 11, once you deploy again',
+    )
+  })
+
   it('says what changes without a secret, and writes nothing the second time', async () => {
     await push(store, fleet(member('a'), member('gone'), member('same')))
     const a = member('a', {

@@ -205,6 +205,26 @@ it('a namespace that may not be listed is reported, and hides none after it', as
   expect(t.taken().map(({ body }) => body.key)).toEqual([t.keyOf(t.target)])
 })
 
+it.each([
+  { records: 'that fit a page take one listing', pageSize: 3, listings: 1 },
+  { records: 'that do not are listed step by step', pageSize: 1, listings: 4 },
+])('records $records, and a step that may not list stops no other', async (each) => {
+  const t = await sweeping({ pageSize: each.pageSize })
+  await t.look(t.target)
+  await t.look(await t.addTarget(1))
+  const [refused, second] = ['refused', 'second'].map((name) => ({ ...t.step, name }))
+  const settings = t.cluster.steps[t.step.name]
+  Object.assign(t.cluster.steps, { refused: { ...settings, namespaces: ['x'] }, second: settings })
+  t.engine.app.steps = [t.step, refused, second]
+  t.requests.length = 0
+  const { hints, reports } = await t.sweep()
+  const news = hints.filter(({ body }) => body.isNew).map(({ queue }) => queue)
+  expect(news).toEqual(['second', 'second'])
+  expect(reports).toMatchObject([{ targets: 4, failedSteps: ['refused'] }])
+  const listings = t.requests.filter(({ path }) => /\/reconciliations\?(?!.*continue=)/.test(path))
+  expect(listings).toHaveLength(each.listings)
+})
+
 it('it sees an edit of a label, which raises no generation', async () => {
   const t = await sweeping()
   await t.look(t.target)

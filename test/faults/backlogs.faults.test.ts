@@ -62,8 +62,8 @@ it('wakes each server once for many hints about one Image, and again when it cha
   const image = await declare({})
   await rig.startReplica({ isAlone: true })
   const reconciled = () => cluster.runs().filter(({ phase }) => phase === 'Skipped').length
-  // The sweep's reconcile of each, and the one that confirms it.
-  await until(() => reconciled() >= 2 * SERVERS, 300)
+  // The sweep's reconcile of each.
+  await until(() => reconciled() >= SERVERS, 300)
 
   let fanOuts = 0
   cluster.proxy.trouble = ({ path }) => {
@@ -71,17 +71,17 @@ it('wakes each server once for many hints about one Image, and again when it cha
   }
   for (let sent = 0; sent < HINTS; sent++) await Promise.all([cluster.hint(image), sleep(250)])
   // The queue is first in, first out, so this ends with the last that was sent before it.
-  await until(() => reconciled() >= 3 * SERVERS, 300)
+  await until(() => reconciled() >= 2 * SERVERS, 300)
   await hintFor(cluster, 'marker')
   await until(() => cluster.runs().some(({ key }) => key.endsWith('marker')), 300)
-  const runs = reconciled() - 2 * SERVERS - 1
+  const runs = reconciled() - SERVERS - 1
   console.log({ fanOuts, runs })
   expect(fanOuts).toBe(1)
   // One each, but for those that a busy machine makes retry.
   expect(runs).toBeLessThan(2 * SERVERS)
 
   await cluster.hint(await declare({ edit: '1' }))
-  await until(() => reconciled() >= 4 * SERVERS, 300)
+  await until(() => reconciled() >= 3 * SERVERS, 300)
   expect(fanOuts).toBe(2)
   expect(rig.tally.errors).toEqual([])
 })

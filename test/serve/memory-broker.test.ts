@@ -4,13 +4,13 @@ import { MAX_RECEIVES } from '../../lib/engine/limits.ts'
 import { envelope } from '../../lib/engine/message.ts'
 import { sweepEnvelope } from '../../lib/engine/sweep/message.ts'
 import { memoryBroker } from '../../lib/runtime/serve/memory-broker.ts'
-import { CLUSTERS_AT_ONCE, TURN_MS } from '../../lib/runtime/serve/sweep-turns.ts'
+import { CLUSTERS_AT_ONCE, STALL_MS, TURN_MS } from '../../lib/runtime/serve/sweep-turns.ts'
 
 const CONCURRENCY = 4
 
 /** A broker whose consumer holds each key until the test ends it. Keys are `cluster/name`. */
-function heldBroker() {
-  const spec = { name: 'step', batchSize: 1, concurrency: CONCURRENCY, seconds: () => 60 }
+function heldBroker(concurrency = CONCURRENCY) {
+  const spec = { name: 'step', batchSize: 1, concurrency, seconds: () => 60 }
   const broker = memoryBroker([spec, { ...spec, name: 'sweep' }])
   const stopping = new AbortController()
   const started = []
@@ -47,6 +47,14 @@ function heldBroker() {
   }
 }
 
+/** Stops the clock, in a process whose event loop is this busy. */
+function stillTime(utilization = 0) {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  onTestFinished(() => vi.useRealTimers())
+  const load = vi.spyOn(performance, 'eventLoopUtilization').mockReturnValue({ utilization })
+  onTestFinished(() => load.mockRestore())
+}
+
 it('holds a waiting hint once, at its first place in the line', async () => {
   const { send, end, order, underWay } = heldBroker()
   await send('a/1 a/2 a/3 a/4 a/3 a/4 a/3')
@@ -74,6 +82,14 @@ it('leaves shared slots to others when one cluster hangs, and a slot of its own 
   expect([...'abcdef'].map(count)).toEqual([2, 2, 2, 2, 1, 1])
 })
 
+it('still gives a cluster four at once of a step with 80, when others that hang have all of those', async () => {
+  const { send, underWay } = heldBroker(80)
+  const flood = (cluster) => Array.from({ length: 50 }, (_, n) => `${cluster}/${n}`).join(' ')
+  for (const cluster of 'abcd') await send(flood(cluster))
+  const count = (cluster) => underWay().filter((key) => key.startsWith(cluster)).length
+  expect([...'abcd'].map(count)).toEqual([40, 40, 12, 4])
+})
+
 it('gives a freed shared slot to the cluster that has waited longest', async () => {
   const { send, end, order } = heldBroker()
   for (const cluster of 'abcdef') await send(`${cluster}/1 ${cluster}/2 ${cluster}/3`)
@@ -83,8 +99,7 @@ it('gives a freed shared slot to the cluster that has waited longest', async () 
 })
 
 it('sweeps a few clusters at a time, and the next once one has done what its sweep found, or hangs', async () => {
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
-  onTestFinished(() => vi.useRealTimers())
+  stillTime()
   const { send, sweep, end, order, settle } = heldBroker()
   const names = Array.from({ length: CLUSTERS_AT_ONCE + 2 }, (_, index) => `c${index}`)
   const swept = () => order().filter((key) => key.endsWith('/sweep')).length
@@ -96,21 +111,46 @@ it('sweeps a few clusters at a time, and the next once one has done what its swe
   expect(order().at(-1)).toBe(`${names.at(-1)}/hinted`)
   await end('c0/1')
   expect(swept()).toBe(CLUSTERS_AT_ONCE + 1)
-  vi.advanceTimersByTime(TURN_MS)
+  vi.advanceTimersByTime(STALL_MS)
   await settle()
   expect(swept()).toBe(names.length)
 })
 
 it("once a cluster's turn is over, its long work keeps none of its other work waiting", async () => {
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
-  onTestFinished(() => vi.useRealTimers())
+  stillTime()
   const { send, sweep, underWay, settle } = heldBroker()
   await sweep(Array.from({ length: CLUSTERS_AT_ONCE + 1 }, (_, index) => `c${index}`))
   await send('c0/long c0/next')
   expect(underWay()).not.toContain('c0/next')
-  vi.advanceTimersByTime(TURN_MS)
+  vi.advanceTimersByTime(STALL_MS)
   await settle()
   expect(underWay()).toContain('c0/next')
+})
+
+it('a cluster that keeps finishing work keeps its turn, up to the limit', async () => {
+  stillTime()
+  const { send, sweep, end, underWay } = heldBroker()
+  await sweep(Array.from({ length: CLUSTERS_AT_ONCE * 10 }, (_, index) => `c${index}`))
+  await send(Array.from({ length: 20 }, (_, index) => `c0/${index}`).join(' '))
+  const own = () => underWay().filter((key) => /^c0\/\d/.test(key))
+  for (let passed = 0; passed < TURN_MS; passed += STALL_MS / 2) {
+    expect(own()).toHaveLength(1)
+    vi.advanceTimersByTime(STALL_MS / 2)
+    await end(own()[0])
+  }
+  expect(own()).toHaveLength(2)
+})
+
+it('a process that is busy takes on no more clusters for their being slow', async () => {
+  stillTime(1)
+  const { sweep, started, settle } = heldBroker()
+  await sweep(Array.from({ length: CLUSTERS_AT_ONCE + 1 }, (_, index) => `c${index}`))
+  vi.advanceTimersByTime(TURN_MS - 1)
+  await settle()
+  expect(started).toHaveLength(CLUSTERS_AT_ONCE)
+  vi.advanceTimersByTime(1)
+  await settle()
+  expect(started).toHaveLength(CLUSTERS_AT_ONCE + 1)
 })
 
 it('delivers a failed message again with its count, up to the limit', async () => {

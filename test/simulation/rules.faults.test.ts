@@ -14,7 +14,7 @@ const RULES = [
     file: 'protocol.ts',
     edits: [
       ['const stored = await', 'const early = await readTarget(attempt); const stored = await'],
-      ['{ target, failure } = await readTarget(attempt)', '{ target, failure } = early'],
+      ['await readTarget(attempt)\n  const waiting', 'early\n  const waiting'],
     ],
     breaks: /one writer|no lost wake-up/,
   },
@@ -53,7 +53,13 @@ const RULES = [
   {
     rule: 'a settled outcome is confirmed',
     file: 'store-outcome.ts',
-    edits: [['if (isConfirmed ||', 'if (true ||']],
+    edits: [['&& !isConfirmed', '&& false']],
+    breaks: /no lost wake-up/,
+  },
+  {
+    rule: 'a new Blocked outcome is confirmed',
+    file: 'store-outcome.ts',
+    edits: [['return isNewlyBlocked &&', 'return false &&']],
     breaks: /no lost wake-up/,
   },
   {

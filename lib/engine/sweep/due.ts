@@ -61,7 +61,10 @@ export function dueFor(
 }
 
 /** By hash, so that each object comes up once a period with no state kept. */
-function isResyncRound({ uid }: ObjectMeta, { cluster, round, rounds }: SweepMoment): boolean {
+export function isResyncRound(
+  { uid }: ObjectMeta,
+  { cluster, round, rounds }: SweepMoment,
+): boolean {
   const numberOf = (text: string): number => Number.parseInt(digest(text, 8), 16)
   const offset = Math.floor(((numberOf(uid) % RESYNC_GROUPS) * rounds) / RESYNC_GROUPS)
   return (numberOf(cluster) + offset) % rounds === round % rounds

@@ -1,5 +1,6 @@
+import pLimit from 'p-limit'
 import { hasStatus } from '../../base/http/errors.ts'
-import type { Envelope } from '../../base/queue.ts'
+import { type Envelope, MAX_DELAY_SECONDS } from '../../base/queue.ts'
 import type { Kube } from '../../clients/kube/client.ts'
 import { formatRef, kinds } from '../../clients/kube/kinds.ts'
 import { kubeObject, type ObjectMeta } from '../../clients/kube/objects.ts'
@@ -9,13 +10,16 @@ import { type Engine, send } from '../engine.ts'
 import { envelope, type Key } from '../message.ts'
 import { pack } from '../pack.ts'
 import { type BriefRecord, liveLease } from '../record.ts'
-import { inScope, type StepSettings } from '../settings.ts'
+import { inScope, listedNamespaces, type StepSettings } from '../settings.ts'
 import { targetPage } from '../targets.ts'
 import type { Census } from './census.ts'
 import { dueFor, NOW, type SweepMoment } from './due.ts'
 import type { Cursor } from './message.ts'
 import type { Records } from './records.ts'
 import type { SecretVersions } from './secrets.ts'
+
+/** Each more would cost a TLS handshake. */
+const PAGES_AHEAD = 3
 
 export interface Tally {
   targets: number
@@ -35,8 +39,24 @@ export interface StepSweep {
   census: Census[]
   pageSize?: number | undefined
   packsResyncs?: boolean | undefined
+  /** The first page of its first listing, if that has been asked for already. */
+  ahead?: { namespace: string; page: Promise<Page<ObjectMeta>> }
   isOutOfTime(): boolean
   noteFailure(error: unknown): void
+}
+
+/** So that the waits of these steps overlap. The records must have been read. */
+export function readAhead(sweeps: readonly StepSweep[]): void {
+  const limit = pLimit(PAGES_AHEAD)
+  for (const sweep of sweeps) {
+    const { kube, step, settings, pageSize } = sweep
+    const [namespace] = listedNamespaces(step, settings)
+    if (namespace === undefined) continue
+    const page = limit(() => targetPage(kube, step, { namespace, limit: pageSize }))
+    // The step hears of a failure in its turn, if it gets one.
+    page.catch(() => undefined)
+    sweep.ahead = { namespace, page }
+  }
 }
 
 /** Sweeps one listing from the cursor on, by at least a page. Resolves to a cursor if time ran out. */
@@ -94,13 +114,14 @@ async function enqueueDue(
   }
   // Spread over the period, or a fleet's packs would keep its hints waiting.
   const packs = packsResyncs
-    ? pack(resyncs, () => engine.random() * moment.everySeconds)
+    ? pack(resyncs, () => engine.random() * Math.min(moment.everySeconds, MAX_DELAY_SECONDS))
     : resyncs.map((key) => envelope(key, 0))
   await send(engine, [...messages, ...packs])
   tally.enqueued += messages.length + resyncs.length
 }
 
 async function nextPage(sweep: StepSweep, cursor: Cursor): Promise<Page<ObjectMeta>> {
+  if (!cursor.continue && sweep.ahead?.namespace === cursor.namespace) return sweep.ahead.page
   const options = { namespace: cursor.namespace, limit: sweep.pageSize }
   try {
     return await targetPage(sweep.kube, sweep.step, {

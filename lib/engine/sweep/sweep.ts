@@ -11,9 +11,9 @@ import { inScope, listedNamespaces } from '../settings.ts'
 import { isLocalRefusal } from '../targets.ts'
 import { type Census, takeCensus } from './census.ts'
 import { beat } from './heartbeat.ts'
-import { type StepSweep, sweepListing, type Tally } from './listing.ts'
+import { readAhead, type StepSweep, sweepListing, type Tally } from './listing.ts'
 import { type Cursor, type Sweep, sweepEnvelope, sweepMessage } from './message.ts'
-import { type Records, readRecords } from './records.ts'
+import { RecordLister, type Records } from './records.ts'
 import { SecretVersions } from './secrets.ts'
 
 /** No new page is begun after this share of the time. */
@@ -134,14 +134,15 @@ async function sweepCluster(
     })
     const steps = from(configured, ({ step }) => step.name === sweep.cursor?.step)
     const names = steps.map(({ step }) => step.name)
-    let records: Map<string, Records> | undefined
+    const records = new RecordLister(kube, engine.app.name, pageSize)
     for (const [index, each] of steps.entries()) {
       const { name } = each.step
       if (index > 0 && isOutOfTime()) return { step: name, namespace: '' }
       try {
-        records ??= await readRecords(kube, engine.app.name, names)
+        const isFirstOfSeveral = index === 0 && steps.length > 1
+        if (isFirstOfSeveral && (await records.readAtOnce(names))) readAhead(steps.slice(1))
         const resumed = sweep.cursor?.step === name ? sweep.cursor : undefined
-        const cursor = await sweepStep(each, records.get(name) ?? new Map(), resumed)
+        const cursor = await sweepStep(each, await records.of(name), resumed)
         if (cursor) return cursor
       } catch (error) {
         each.noteFailure(error)

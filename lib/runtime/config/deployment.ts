@@ -12,13 +12,10 @@ import { type DeployConfig, deploySchema } from './deploy-schema.ts'
 import { regionOf } from './deployable.ts'
 import { checkNames } from './deployed-names.ts'
 import type { FleetFile } from './fleet-file.ts'
-import { stepSize, sweepSize, type WorkerSize } from './sizes.ts'
+import { stepSize, sweepSize, usualConcurrency, type WorkerSize } from './sizes.ts'
 
 /** docs/performance.md has the figures behind these sizes. */
 const WEBHOOK_MEMORY_MB = 512
-const LEAST_CONCURRENCY = 10
-/** By the cost model, one invocation at once carries over twice as many that are busy. */
-const CLUSTERS_AN_INVOCATION = 25
 const WEBHOOK_SECONDS = 30
 /** For requests, of which Lambda then lets 500 a second through. The intakes' share comes on top. */
 const WEBHOOK_CONCURRENCY = 50
@@ -82,8 +79,7 @@ export function planDeployment(
     )
   }
   const stack = { app: app.name, stage: checkStage(stage) }
-  const clusters = Object.keys(config.clusters).length
-  const usual = Math.max(Math.ceil(clusters / CLUSTERS_AN_INVOCATION), LEAST_CONCURRENCY)
+  const usual = usualConcurrency(config)
   const worker = (size: WorkerSize): WorkerPlan => ({
     ...size,
     concurrency: functions[size.name]?.concurrency ?? usual,

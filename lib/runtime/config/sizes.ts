@@ -9,6 +9,9 @@ export const FULL_BATCH = 10
 const MEMORY_MB = 256
 /** A step with a longer time limit does bulk work. It gets a whole CPU, and no company. */
 const BULK = { fromSeconds: 300, memoryMb: 1769, batchSize: 1 }
+const LEAST_CONCURRENCY = 10
+/** By the cost model, one invocation at once carries over twice as many that are busy. */
+const CLUSTERS_AN_INVOCATION = 25
 
 /** What consumes one queue. */
 export interface WorkerSize {
@@ -42,4 +45,9 @@ export function stepSize(
 export function sweepSize({ deploy }: FleetConfig): WorkerSize {
   const memoryMb = deploy?.functions[SWEEP_QUEUE]?.memoryMb ?? MEMORY_MB
   return { name: SWEEP_QUEUE, seconds: functionSeconds(SWEEP_SECONDS), memoryMb, batchSize: 1 }
+}
+
+export function usualConcurrency({ clusters }: { clusters: object }): number {
+  const needed = Math.ceil(Object.keys(clusters).length / CLUSTERS_AN_INVOCATION)
+  return Math.max(needed, LEAST_CONCURRENCY)
 }

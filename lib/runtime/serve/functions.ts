@@ -28,6 +28,11 @@ export interface QueueSpec {
   seconds(): number
 }
 
+/** What a cluster may have under way however busy the others are: 4 of 80, or 1 of 8. */
+export function ownSlots(concurrency: number): number {
+  return Math.ceil(concurrency / 20)
+}
+
 /** The queues of a fleet, and what delivers their messages. */
 export interface Broker {
   queue: Queue

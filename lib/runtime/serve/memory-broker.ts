@@ -3,7 +3,7 @@ import { setImmediate as nextTick } from 'node:timers/promises'
 import { isObject } from '../../base/json.ts'
 import type { Envelope } from '../../base/queue.ts'
 import { MAX_RECEIVES, SWEEP_QUEUE } from '../../engine/limits.ts'
-import type { Broker, Consume, QueueSpec } from './functions.ts'
+import { type Broker, type Consume, ownSlots, type QueueSpec } from './functions.ts'
 import { SweepTurns } from './sweep-turns.ts'
 
 /** A key's waiting messages: each different body once, with how often it has been delivered. */
@@ -18,10 +18,9 @@ interface Lane {
 }
 
 interface Pacing {
-  /** Whether the cluster may have more than its own slot just now. */
-  mayShare(cluster: string): boolean
-  /** The cluster has nothing left to do in one queue. */
-  onIdle(cluster: string): void
+  /** Whether the cluster is held to one key at a time just now. */
+  isInCrowd(cluster: string): boolean
+  onFinished(cluster: string): void
 }
 
 /** The queues of `pawl serve`, in this process's memory. The sweep makes up for their loss. */
@@ -30,9 +29,10 @@ export function memoryBroker(specs: readonly QueueSpec[]): Broker {
     for (const queue of queues.values()) queue.wake(cluster)
   })
   const pacing: Pacing = {
-    mayShare: (cluster) => !turns.isInCrowd(cluster),
-    onIdle(cluster) {
+    isInCrowd: (cluster) => turns.isInCrowd(cluster),
+    onFinished(cluster) {
       if ([...queues.values()].every((queue) => queue.isIdle(cluster))) turns.end(cluster)
+      else turns.noteProgress(cluster)
     },
   }
   const queues = new Map(specs.map((spec) => [spec.name, new WorkQueue(spec, pacing)]))
@@ -54,7 +54,7 @@ export function memoryBroker(specs: readonly QueueSpec[]): Broker {
 }
 
 /**
- * Holds each hint once, and works on a key once at a time. Every cluster has one slot of its own,
+ * Holds each hint once, and works on a key once at a time. Every cluster has slots of its own,
  * so none can be kept waiting by others; they take the shared slots in rotation.
  */
 class WorkQueue {
@@ -76,7 +76,7 @@ class WorkQueue {
     return !this.#lanes.get(cluster)?.running.size
   }
 
-  /** For when the cluster may share again. */
+  /** For when the cluster's turn has ended. */
   wake(cluster: string): void {
     const lane = this.#lanes.get(cluster)
     if (lane) this.#dispatch(lane)
@@ -111,15 +111,16 @@ class WorkQueue {
   #dispatch(changed: Lane): void {
     const consume = this.#consume
     if (!consume) return
-    if (changed.running.size === 0) this.#start(changed, consume)
-    if (changed.waiting.size > 0) this.#contenders.add(changed)
     const { concurrency } = this.#spec
+    const own = this.#pacing.isInCrowd(changed.cluster) ? 1 : ownSlots(concurrency)
+    while (changed.running.size < own && changed.waiting.size > 0) this.#start(changed, consume)
+    if (changed.waiting.size > 0) this.#contenders.add(changed)
     // A lane that is added again goes to the back, where this loop meets it.
     for (const lane of this.#contenders) {
       if (this.#sharedInUse >= concurrency) return
       this.#contenders.delete(lane)
       // One cluster whose work hangs must leave shared slots for the others.
-      if (lane.running.size >= concurrency / 2 || !this.#pacing.mayShare(lane.cluster)) continue
+      if (lane.running.size >= concurrency / 2 || this.#pacing.isInCrowd(lane.cluster)) continue
       this.#start(lane, consume)
       if (lane.waiting.size > 0) this.#contenders.add(lane)
     }
@@ -130,7 +131,8 @@ class WorkQueue {
     if (!next) return
     const [key, bodies] = next
     lane.waiting.delete(key)
-    if (lane.running.size > 0) this.#sharedInUse++
+    const own = ownSlots(this.#spec.concurrency)
+    if (lane.running.size >= own) this.#sharedInUse++
     const parked: Bodies = new Map()
     lane.running.set(key, parked)
 
@@ -152,10 +154,10 @@ class WorkQueue {
           this.#offer(lane, key, body, receiveCount)
       }
       lane.running.delete(key)
-      if (lane.running.size > 0) this.#sharedInUse--
+      if (lane.running.size >= own) this.#sharedInUse--
       if (parked.size > 0) lane.waiting.set(key, parked)
       this.#dispatch(lane)
-      if (lane.running.size === 0) this.#pacing.onIdle(lane.cluster)
+      this.#pacing.onFinished(lane.cluster)
     }
     const working: Promise<void> = work().finally(() => this.#underWay.delete(working))
     this.#underWay.add(working)

@@ -1,3 +1,5 @@
+import { ownSlots } from './functions.ts'
+
 /** Work that takes longer is mostly waiting, for a cloud that hangs or for an import. */
 export const SLOW_MS = 1000
 
@@ -9,7 +11,7 @@ interface Work {
 
 /**
  * What one replica has under way from one SQS queue. While slow work fills the slots, it goes on
- * receiving, so that a cluster with nothing under way never waits for the others.
+ * receiving, so that a cluster with little under way never waits for the others.
  */
 export class Slots {
   readonly #concurrency: number
@@ -38,7 +40,7 @@ export class Slots {
 
   admits(cluster: string): boolean {
     const isFull = this.#count(() => true) >= this.#concurrency
-    return !isFull || this.#count((work) => work.cluster === cluster) === 0
+    return !isFull || this.#count((work) => work.cluster === cluster) < ownSlots(this.#concurrency)
   }
 
   isSlow(cluster: string): boolean {

@@ -1,3 +1,5 @@
+import { readFile, writeFile } from 'node:fs/promises'
+import { parse } from 'yaml'
 import { openStackServer } from '../../../lib/demo/scenes/ensure-server.ts'
 import { recordRef } from '../../../lib/engine/record.ts'
 import type { Bench } from '../row.ts'
@@ -8,6 +10,8 @@ import { stageFor, startPawl } from './pawl.ts'
 import { serversIn } from './servers.ts'
 
 const step = 'ensure-server'
+/** So short, that a pack waits a second at most. */
+export const RESYNC_SECONDS = 12
 
 /**
  * A cluster of servers that have not opted in, and so are settled as `Skipped`. pawl writes the
@@ -16,6 +20,9 @@ const step = 'ensure-server'
 async function crowd(bench: Bench, count: number) {
   const cluster = await clusterWithCloud(bench)
   const stage = await stageFor(cluster, step, 'beside')
+  const config = parse(await readFile(stage.configPath, 'utf8'))
+  const timing = { sweepSeconds: 1, resyncSeconds: RESYNC_SECONDS }
+  await writeFile(stage.configPath, JSON.stringify({ ...config, ...timing }))
   const pawl = await startPawl(bench, stage)
   const create = (name: string) =>
     cluster.call('POST', serversIn(namespace), openStackServer({ namespace, name }))

@@ -7,7 +7,7 @@ import { planPush } from '../../../lib/runtime/config/ssm/push.ts'
 import { sqsBroker } from '../../../lib/runtime/serve/sqs-broker.ts'
 import { toSqsEvent } from '../../../lib/testing/aws/bundled.ts'
 import { localAwsEnv, startEmbeddedSqs } from '../../../lib/testing/aws/embedded-sqs.ts'
-import { countDeadLetters, queueDepth } from '../../support/queues.ts'
+import { queueDepth } from '../../support/queues.ts'
 import { startSsm } from '../../support/ssm.ts'
 import { withCleanUp } from '../clean-up.ts'
 import { bundleOf, startFunction } from '../rig/function-process.ts'
@@ -59,10 +59,13 @@ async function twoSweeps(scope: Bench, { config, clusters }) {
   const invoke = instancesOf(scope, 'sweep', env, (entry) => {
     if (entry.msg === 'sweep' && entry.failedSteps.length === 0) swept.add(entry.cluster)
   })
+  let failures = 0
   const stopping = new AbortController()
   scope.defer(() => stopping.abort())
   void broker.run(async (_queue, deliveries, hardDeadline) => {
+    failures += deliveries.length
     const { batchItemFailures } = await invoke(toSqsEvent(deliveries), hardDeadline)
+    failures -= deliveries.length - batchItemFailures.length
     return pluck(batchItemFailures, 'itemIdentifier')
   }, stopping.signal)
 
@@ -72,9 +75,10 @@ async function twoSweeps(scope: Bench, { config, clusters }) {
     await pollUntil(100, () => swept.size === clusters.length)
   }
   const seconds = Math.max(await secondsFor(sweepAll), await secondsFor(sweepAll))
+  await pollUntil(100, async () => (await queueDepth(sqs.client, broker.urls.sweep)) === 0)
   const hints = await queueDepth(sqs.client, unread.urls[STEP])
   if (hints === 0) throw new Error('The sweeps found nothing to do.')
-  return { seconds, deadLetters: await countDeadLetters(sqs.client) }
+  return { seconds, failures }
 }
 
 export const row: Row = {
@@ -96,9 +100,9 @@ export const row: Row = {
           most: PERIOD_SECONDS,
         },
         {
-          title: `${title}: dead letters, in the worst run`,
+          title: `${title}: failed deliveries (five make a dead letter), in the worst run`,
           unit: 'messages',
-          pawl: [Math.max(...pluck(samples, 'deadLetters'))],
+          pawl: [Math.max(...pluck(samples, 'failures'))],
           most: 0,
         },
       ],

@@ -1,20 +1,29 @@
 import { once } from 'node:events'
 import { sqsQueue } from '../../../lib/clients/aws/sqs.ts'
 import { DEMO_CLUSTER } from '../../../lib/demo/stage.ts'
+import { isResyncRound } from '../../../lib/engine/sweep/due.ts'
 import { sweepEnvelope } from '../../../lib/engine/sweep/message.ts'
-import { crowds } from '../rig/crowds.ts'
+import { crowds, RESYNC_SECONDS } from '../rig/crowds.ts'
 import type { Row } from '../row.ts'
 import { interleave, PATIENCE_MS, pluck } from '../sampling.ts'
 
 const WRITABLE = ['reconciliations', 'openstackservers', 'events']
 
-let round = 0
+const ROUNDS = 12
+/** One in which a quarter of the objects come up. In the next, none does. */
+const RESYNC_ROUND = [...Array(ROUNDS).keys()].find((round) =>
+  isResyncRound({ uid: '' }, { cluster: DEMO_CLUSTER, round, rounds: ROUNDS }),
+)
 
 /** One sweep, and the looks at the slice that it enqueues. */
-async function sweepOnce({ pawl, count }) {
+async function sweepOnce({ pawl, count }, round: number) {
   const { sqs, urls } = pawl.fleet
   const logged = once(pawl.logs, 'sweep', { signal: AbortSignal.timeout(PATIENCE_MS) })
-  const message = sweepEnvelope({ cluster: DEMO_CLUSTER, round: round++, everySeconds: 300 })
+  const message = sweepEnvelope({
+    cluster: DEMO_CLUSTER,
+    round,
+    everySeconds: RESYNC_SECONDS / ROUNDS,
+  })
   await sqsQueue(sqs.client, urls).send([message])
   const [report] = await logged
   if (report.targets !== count) throw new Error(`The sweep logged ${JSON.stringify(report)}`)
@@ -27,8 +36,9 @@ async function sample(crowd) {
   const sweeper = await crowd.pawl.setApart('sweep')
   const before = await crowd.cluster.countWrites(WRITABLE)
   if (before < crowd.count) throw new Error('The API server does not count writes.')
-  await sweepOnce(crowd)
-  const { durationMs, enqueued } = await sweepOnce(crowd)
+  await sweepOnce(crowd, RESYNC_ROUND + 1)
+  const { durationMs, enqueued } = await sweepOnce(crowd, RESYNC_ROUND)
+  if (enqueued === 0) throw new Error('The sweep enqueued no resync.')
   const writes = (await crowd.cluster.countWrites(WRITABLE)) - before
   return { durationMs, enqueued, writes, peakMb: sweeper.peakMb() }
 }

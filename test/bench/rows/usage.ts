@@ -116,17 +116,21 @@ export const row: Row = {
       return { ...typical(used.flat(), sample.length), peakMb }
     }
     const keys = (await readKeys()).filter(({ name }) => name !== 'passing')
-    const sent = await sentBySweeps(stage.configPath)
     const [looks, resyncs] = [{}, {}]
     const unsettled = []
     pawl.logs.on('run', (entry) => isSettled(entry.phase) || unsettled.push(entry))
-    for (const { name } of pluck(stage.steps, 'step')) {
+    const names = stage.steps.map(({ step }) => step.name)
+    for (const name of names) {
       const own = keys.filter(({ step }) => step === name)
       const hints = own.slice(0, REPEATS).map((key) => hintEvent(key))
       looks[name] = { objects: own.length, ...(await perEvent(name, hints)) }
+    }
+    const sent = await sentBySweeps(stage.configPath)
+    for (const name of names) {
       const messages = sent.filter(({ queue }) => queue === name)
       const covered = sum(messages.map(({ body }) => 1 + (body.also?.length ?? 0)))
-      if (covered < own.length) throw new Error(`The sweeps named ${covered} of ${name}'s objects.`)
+      const { objects } = looks[name]
+      if (covered !== objects) throw new Error(`${name} got ${covered} resyncs for ${objects}.`)
       const events = messages.map((message) => eventOf(message))
       resyncs[name] = { messages: events.length, ...(await perEvent(name, events)) }
     }

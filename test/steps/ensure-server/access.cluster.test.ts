@@ -168,7 +168,10 @@ describe('ensure-server stands down', () => {
     await pawl.arrange(capiCluster(pawl.namespace, true))
     const paused = await web.reconcile()
     expect(paused).toMatchObject(PAUSED)
-    expect(paused.report.next).toHaveLength(1)
+    expect(paused.report.next).toMatchObject([
+      { body: { timer: expect.any(String) } },
+      { body: { confirms: true } },
+    ])
     expect(cloud.requests).toEqual([])
 
     await pawl.arrange(capiCluster(pawl.namespace))

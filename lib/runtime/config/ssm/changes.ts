@@ -1,4 +1,5 @@
 import { canonicalJson, sameJson } from '../../../base/json.ts'
+import { usualConcurrency } from '../sizes.ts'
 import { entryOf, type WebhookIndex, type WorkersIndex } from './layout.ts'
 
 interface Indexes {
@@ -17,7 +18,15 @@ export function describeChanges(before: Indexes, after: Indexes): string[] {
   return [
     ...timing.map((change) => `~ ${change}`),
     ...names.flatMap((name) => clusterLines(name, before, after)),
+    ...growthLines(before, after),
   ]
+}
+
+/** A push cannot change the functions themselves. */
+function growthLines(before: Indexes, after: Indexes): string[] {
+  if (!before.workers || !after.workers) return []
+  const [old, next] = [usualConcurrency(before.workers), usualConcurrency(after.workers)]
+  return next > old ? [`~ default concurrency ${old} → ${next}, once you deploy again`] : []
 }
 
 function clusterLines(name: string, before: Indexes, after: Indexes): string[] {
