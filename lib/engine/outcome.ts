@@ -75,7 +75,11 @@ export class Halt extends Error {
   readonly outcome: Outcome
 
   constructor(outcome: Outcome) {
+    // It is no fault, so nobody reads its stack, which is dear to capture.
+    const { stackTraceLimit } = Error
+    Error.stackTraceLimit = 0
     super(outcome.message)
+    Error.stackTraceLimit = stackTraceLimit
     this.outcome = outcome
   }
 }

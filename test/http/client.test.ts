@@ -1,6 +1,9 @@
+import { once } from 'node:events'
 import { Readable } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
-import { describe, expect, it } from 'vitest'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { Worker } from 'node:worker_threads'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { createHttp } from '../../lib/base/http/client.ts'
 import { checkUrl, guardedLookup } from '../../lib/base/http/destinations.ts'
 import {
@@ -10,6 +13,7 @@ import {
   NetworkError,
   TooLarge,
 } from '../../lib/base/http/errors.ts'
+import { privatePki } from './pki.ts'
 import { failure, hello, resolvingTo, serving } from './servers.ts'
 
 const redirectTo = (location) => (_request, response) => response.writeHead(302, { location }).end()
@@ -20,6 +24,26 @@ describe('requests', () => {
     for (let count = 0; count < 3; count++)
       expect(await (await createHttp()({ url })).text()).toBe('hello')
     expect(new Set(seen.map(({ socket }) => socket)).size).toBe(1)
+  })
+
+  it('share one over TLS too, when a busy process has the reply before it hears of its write', async () => {
+    const { root, server: workerData } = privatePki()
+    const tellPort = `
+      const { parentPort, workerData } = require('node:worker_threads')
+      const server = require('node:https')
+        .createServer(workerData, ({ socket }, response) => response.end(String(socket.remotePort)))
+        .listen(0, '127.0.0.1', () => parentPort.postMessage(server.address().port))`
+    const thread = new Worker(tellPort, { eval: true, workerData })
+    onTestFinished(() => thread.terminate())
+    const url = `https://127.0.0.1:${await once(thread, 'message')}`
+    const ask = async () =>
+      (await createHttp()({ method: 'POST', url, body: '{}', tls: { ca: root } })).text()
+    const first = await ask()
+    await nextTurn()
+    const second = ask()
+    await new Promise((sent) => process.nextTick(sent))
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100)
+    expect([await second, await ask()]).toEqual([first, first])
   })
 
   it('keep their socket if the signal aborts just after the whole reply', async () => {

@@ -118,9 +118,12 @@ it('sweeps a few clusters at a time, and the next once one has done what its swe
 
 it("once a cluster's turn is over, its long work keeps none of its other work waiting", async () => {
   stillTime()
-  const { send, sweep, underWay, settle } = heldBroker()
+  const { send, sweep, end, underWay, settle } = heldBroker()
   await sweep(Array.from({ length: CLUSTERS_AT_ONCE + 1 }, (_, index) => `c${index}`))
   await send('c0/long c0/next')
+  expect(underWay()).not.toContain('c0/long')
+  await end('c0/sweep')
+  expect(underWay()).toContain('c0/long')
   expect(underWay()).not.toContain('c0/next')
   vi.advanceTimersByTime(STALL_MS)
   await settle()
@@ -132,6 +135,7 @@ it('a cluster that keeps finishing work keeps its turn, up to the limit', async 
   const { send, sweep, end, underWay } = heldBroker()
   await sweep(Array.from({ length: CLUSTERS_AT_ONCE * 10 }, (_, index) => `c${index}`))
   await send(Array.from({ length: 20 }, (_, index) => `c0/${index}`).join(' '))
+  await end('c0/sweep')
   const own = () => underWay().filter((key) => /^c0\/\d/.test(key))
   for (let passed = 0; passed < TURN_MS; passed += STALL_MS / 2) {
     expect(own()).toHaveLength(1)

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto'
 import http from 'node:http'
 import https from 'node:https'
 import type { Duplex } from 'node:stream'
@@ -6,6 +5,7 @@ import { LRUCache } from 'lru-cache'
 import { connect, type Patience, type Route } from './connect.ts'
 import { proxyFor } from './proxy.ts'
 import { siteOf } from './site.ts'
+import { trustKey } from './trust.ts'
 
 /** Below the five seconds after which Apache and Node close an idle connection. */
 export const IDLE_SOCKET_MS = 4000
@@ -25,11 +25,18 @@ let resolverCount = 0
 
 /** A keep-alive agent. A socket opened under one policy or identity never serves another. */
 export function agentFor({ protocol }: URL, route: Route): http.Agent {
-  const key = hash(
-    'sha256',
-    JSON.stringify([protocol, route, resolverId(route.destinations?.resolve)]),
-  )
-  const agent = agents.get(key) ?? createAgent(protocol, () => route)
+  const { tls, site, proxy, proxyTls, destinations } = route
+  const trust = [trustKey(tls, site), proxyTls && trustKey(proxyTls, site)]
+  const key = JSON.stringify([
+    protocol,
+    trust,
+    proxy,
+    destinations,
+    resolverId(destinations?.resolve),
+  ])
+  const known = agents.get(key)
+  if (known) return known
+  const agent = createAgent(protocol, () => route)
   agents.set(key, agent)
   return agent
 }

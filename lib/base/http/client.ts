@@ -53,11 +53,14 @@ export interface HttpOptions {
   env?: NodeJS.ProcessEnv | undefined
 }
 
-type Sender = HttpOptions & { site: Site }
+type Sender = Pick<HttpOptions, 'signal' | 'destinations'> & { site: Site }
 
 export function createHttp(options: HttpOptions = {}): Http {
-  const sender = { ...options, site: siteOf(options.network, options.env) }
+  let sender: Sender | undefined
   return async (first) => {
+    // Only now, since a reconcile is given several clients that it may never use.
+    const { signal, destinations, network, env } = options
+    sender ??= { signal, destinations, site: siteOf(network, env) }
     let request = first
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
       const response = await sendOnLiveSocket(request, sender)
@@ -90,7 +93,7 @@ function redirected(request: HttpRequest, from: URL, location: string): HttpRequ
 }
 
 function parseUrl(text: URL | string, base?: URL): URL {
-  const url = URL.canParse(String(text), base?.href) ? new URL(text, base) : undefined
+  const url = URL.parse(String(text), base?.href)
   if (url?.protocol === 'http:' || url?.protocol === 'https:') return url
   throw new DestinationRefused('The URL is not a valid http or https URL. Correct it.')
 }
@@ -142,6 +145,7 @@ function send(request: HttpRequest, sender: Sender): Promise<HttpResponse> {
   const route = routeOf(url, request, sender)
   const forwarder = route.proxy && isForwarded(url, route.proxy) ? route.proxy : undefined
   const isWhole = typeof body === 'string' || Buffer.isBuffer(body)
+  const isSentAtOnce = body === undefined || isWhole
   const options: AgentRequest = {
     method,
     agent: agentFor(url, route),
@@ -181,17 +185,24 @@ function send(request: HttpRequest, sender: Sender): Promise<HttpResponse> {
       incoming = response
       // Whoever reads the body sees the error; one that is never read must not end the process.
       response.on('error', () => undefined)
-      if (!forwarder || response.statusCode !== 407) return resolve(toResponse(response, url))
-      response.destroy()
-      reject(failure(proxyRefusal(407), false))
+      const answer = (): void => resolve(toResponse(response, url))
+      if (forwarder && response.statusCode === 407) {
+        response.destroy()
+        reject(failure(proxyRefusal(407), false))
+      } else if (isSentAtOnce && !outgoing.writableFinished) {
+        // TLS reports a write late. Until then the socket is taken, and the next request would open another.
+        setImmediate(answer)
+      } else answer()
     })
     outgoing.on('error', (cause) => {
+      // Once there is a reply, its body carries the error.
+      if (incoming) return
       if (cause instanceof DestinationRefused) return reject(cause)
       const isStale = outgoing.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(cause) ?? '')
       reject(failure(cause, connected, isStale ? StaleSocket : NetworkError))
     })
     if (signal?.aborted) cancel()
-    if (body === undefined || isWhole) outgoing.end(body)
+    if (isSentAtOnce) outgoing.end(body)
     else {
       // Listening first lets the source's own error win over the reset that it causes.
       body.once('error', reject)

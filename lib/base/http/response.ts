@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
+import { finished } from 'node:stream'
 import { messageOf } from '../errors.ts'
 import { NetworkError, TooLarge } from './errors.ts'
 
@@ -19,22 +20,22 @@ export interface HttpResponse {
 }
 
 export function toResponse(body: IncomingMessage, url: URL): HttpResponse {
-  const bytes = async (limit = MAX_REPLY_BYTES): Promise<Buffer> => {
-    const chunks: Buffer[] = []
-    let size = 0
-    try {
-      for await (const chunk of body) {
+  const bytes = (limit = MAX_REPLY_BYTES): Promise<Buffer> =>
+    new Promise((resolve, reject) => {
+      const chunks: Buffer[] = []
+      let size = 0
+      body.on('data', (chunk: Buffer) => {
         size += chunk.length
-        if (size > limit) break
-        chunks.push(chunk)
-      }
-    } catch (cause) {
-      const message = `The reply from ${url.host} broke off: ${messageOf(cause)}`
-      throw new NetworkError(message, { sent: true, cause })
-    }
-    if (size > limit) throw new TooLarge(`The reply from ${url.host} is over ${limit} bytes.`)
-    return Buffer.concat(chunks)
-  }
+        if (size <= limit) return void chunks.push(chunk)
+        reject(new TooLarge(`The reply from ${url.host} is over ${limit} bytes.`))
+        body.destroy()
+      })
+      finished(body, (cause) => {
+        if (!cause) return resolve(Buffer.concat(chunks))
+        const message = `The reply from ${url.host} broke off: ${messageOf(cause)}`
+        reject(new NetworkError(message, { sent: true, cause }))
+      })
+    })
   return {
     status: body.statusCode ?? 0,
     headers: body.headers,

@@ -31,9 +31,32 @@ const CERTIFICATE = /-----BEGIN (?:TRUSTED |X509 )?CERTIFICATE-----[^-]+-----END
 // One with the machine's CAs takes tens of milliseconds to make, and far more room than a cluster's.
 const contexts = new LRUCache<string, SecureContext>({ maxSize: 5000 })
 
+// Each request asks, and a bundle can be hundreds of kilobytes.
+const digests = new LRUCache<string, string>({ max: 10_000 })
+
+function digestOf(pem: string | undefined): string | undefined {
+  if (!pem) return undefined
+  const digest = digests.get(pem) ?? hash('sha256', pem, 'base64')
+  digests.set(pem, digest)
+  return digest
+}
+
+/** JSON that is equal only where the same is trusted, and the same is shown. */
+export function trustKey(tls: Tls, site: Site): unknown[] {
+  const own: Record<keyof Tls, unknown> = {
+    ca: digestOf(tls.ca),
+    extraCa: digestOf(tls.extraCa),
+    cert: digestOf(tls.cert),
+    key: digestOf(tls.key),
+    servername: tls.servername,
+    insecure: tls.insecure,
+  }
+  return [own, digestOf(site.extraCa), site.certFile, site.certFolders, site.nodeCertFile]
+}
+
 export function secureContextFor(tls: Tls, site: Site): SecureContext {
-  const { ca, extraCa, cert, key } = tls
-  const id = hash('sha256', JSON.stringify([ca, extraCa, cert, key, site]))
+  const { ca, cert, key } = tls
+  const id = JSON.stringify(trustKey(tls, site))
   const context =
     contexts.get(id) ??
     // As in Go and curl, an issuing CA is trusted without its root.

@@ -53,16 +53,15 @@ export function httpTransport(
   return {
     id: endpoint.id,
     async send({ method, path, body, contentType, accept }) {
-      const { headers, ...connection } = await endpoint.credentials()
+      const { headers: credentials, tls, proxyUrl } = await endpoint.credentials()
+      const headers = Object.assign({}, credentials, { accept: accept ?? 'application/json' })
+      if (body !== undefined) headers['content-type'] = contentType ?? 'application/json'
       const response = await http({
-        ...connection,
         method,
         url: endpoint.server + path,
-        headers: {
-          ...headers,
-          accept: accept ?? 'application/json',
-          ...(body !== undefined && { 'content-type': contentType ?? 'application/json' }),
-        },
+        headers,
+        tls,
+        proxyUrl,
         body: body === undefined ? undefined : JSON.stringify(body),
         silenceMs: SILENCE_MS,
       })

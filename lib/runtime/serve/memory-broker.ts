@@ -18,19 +18,26 @@ interface Lane {
 }
 
 interface Pacing {
-  /** Whether the cluster is held to one key at a time just now. */
-  isInCrowd(cluster: string): boolean
+  /** Given while the cluster has a turn that others wait for: the most that it may have under way. */
+  ration(cluster: string, queue: string): number | undefined
+  /** Wakes the cluster in every queue. */
   onFinished(cluster: string): void
 }
 
 /** The queues of `pawl serve`, in this process's memory. The sweep makes up for their loss. */
 export function memoryBroker(specs: readonly QueueSpec[]): Broker {
-  const turns = new SweepTurns((cluster) => {
+  const wake = (cluster: string): void => {
     for (const queue of queues.values()) queue.wake(cluster)
-  })
+  }
+  const turns = new SweepTurns(wake)
   const pacing: Pacing = {
-    isInCrowd: (cluster) => turns.isInCrowd(cluster),
+    // Its steps wait for its sweep, and take over the connection: a handshake costs several calls.
+    ration(cluster, queue) {
+      if (!turns.isInCrowd(cluster)) return undefined
+      return queue === SWEEP_QUEUE || queues.get(SWEEP_QUEUE)?.isIdle(cluster) ? 1 : 0
+    },
     onFinished(cluster) {
+      wake(cluster)
       if ([...queues.values()].every((queue) => queue.isIdle(cluster))) turns.end(cluster)
       else turns.noteProgress(cluster)
     },
@@ -76,7 +83,7 @@ class WorkQueue {
     return !this.#lanes.get(cluster)?.running.size
   }
 
-  /** For when the cluster's turn has ended. */
+  /** For when the cluster's ration has grown. */
   wake(cluster: string): void {
     const lane = this.#lanes.get(cluster)
     if (lane) this.#dispatch(lane)
@@ -111,8 +118,8 @@ class WorkQueue {
   #dispatch(changed: Lane): void {
     const consume = this.#consume
     if (!consume) return
-    const { concurrency } = this.#spec
-    const own = this.#pacing.isInCrowd(changed.cluster) ? 1 : ownSlots(concurrency)
+    const { name, concurrency } = this.#spec
+    const own = this.#pacing.ration(changed.cluster, name) ?? ownSlots(concurrency)
     while (changed.running.size < own && changed.waiting.size > 0) this.#start(changed, consume)
     if (changed.waiting.size > 0) this.#contenders.add(changed)
     // A lane that is added again goes to the back, where this loop meets it.
@@ -120,7 +127,8 @@ class WorkQueue {
       if (this.#sharedInUse >= concurrency) return
       this.#contenders.delete(lane)
       // One cluster whose work hangs must leave shared slots for the others.
-      if (lane.running.size >= concurrency / 2 || this.#pacing.isInCrowd(lane.cluster)) continue
+      if (lane.running.size >= concurrency / 2) continue
+      if (this.#pacing.ration(lane.cluster, name) !== undefined) continue
       this.#start(lane, consume)
       if (lane.waiting.size > 0) this.#contenders.add(lane)
     }
@@ -156,7 +164,6 @@ class WorkQueue {
       lane.running.delete(key)
       if (lane.running.size >= own) this.#sharedInUse--
       if (parked.size > 0) lane.waiting.set(key, parked)
-      this.#dispatch(lane)
       this.#pacing.onFinished(lane.cluster)
     }
     const working: Promise<void> = work().finally(() => this.#underWay.delete(working))
