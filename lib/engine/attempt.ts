@@ -1,3 +1,4 @@
+import type { LRUCache } from 'lru-cache'
 import type { Logger } from '../base/log.ts'
 import type { Envelope } from '../base/queue.ts'
 import type { Redactor } from '../base/redactor.ts'
@@ -24,6 +25,8 @@ export interface ReconcileRequest {
   hardDeadline?: number | undefined
   /** Observe mode with no record and no message. */
   dryRun?: boolean | undefined
+  /** By key: the record's version when this process last began a reconcile. It is only a cache. */
+  begunAt?: LRUCache<string, string> | undefined
 }
 
 /** A request that is being served. */

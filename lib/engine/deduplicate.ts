@@ -4,7 +4,7 @@ import type { KubeObject } from '../clients/kube/objects.ts'
 import type { Attempt, Decision } from './attempt.ts'
 import { MIN_DELAY_SECONDS, secondsUntil } from './backoff.ts'
 import { randomToken } from './engine.ts'
-import { envelope } from './message.ts'
+import { envelope, keyText } from './message.ts'
 import type { Outcome } from './outcome.ts'
 import { isOverdue, type LeaseState, type Reconciliation, type State } from './record.ts'
 import { fingerprintOf } from './seen.ts'
@@ -26,6 +26,22 @@ export function isReplacedRequeue({ trigger, engine, cluster }: Attempt, state: 
     state.requeue?.token !== trigger.token &&
     !isOverdue(state, engine.clock.now(), cluster.graceSeconds)
   )
+}
+
+const stampOf = ({ metadata }: Reconciliation): string =>
+  `${metadata.uid} ${metadata.resourceVersion}`
+
+export function noteBegun({ key, begunAt }: Attempt, record: Reconciliation): void {
+  begunAt?.set(keyText(key), stampOf(record))
+}
+
+/** Any reconcile that began after the outcome was stored does the confirming. */
+export function isConfirmedAlready(
+  { key, trigger, begunAt }: Attempt,
+  record: Reconciliation,
+): boolean {
+  const confirms = trigger.kind === 'hint' && trigger.confirms === true
+  return confirms && begunAt?.get(keyText(key)) === stampOf(record)
 }
 
 /** The record changed after it was read, so all else that was read may be stale. */

@@ -5,7 +5,9 @@ import { announce } from './changes/history.ts'
 import { Contest } from './contest.ts'
 import {
   DROPPED,
+  isConfirmedAlready,
   isReplacedRequeue,
+  noteBegun,
   onConflict,
   waitForBackoff,
   waitForLease,
@@ -34,12 +36,14 @@ export async function followProtocol(attempt: Attempt): Promise<Decision> {
   if (!record) return onConflict(attempt)
 
   if (isReplacedRequeue(attempt, record.status)) return DROPPED
+  if (isConfirmedAlready(attempt, record)) return DROPPED
   const othersLease = liveLease(record.status, clock.now())
   if (othersLease) return waitForLease(attempt, record, othersLease)
 
   const { target, failure } = await readTarget(attempt)
   const waiting = await waitForBackoff(attempt, record, { target, failure })
   if (waiting) return waiting
+  noteBegun(attempt, record)
 
   // The gate takes the lease at the step's first write.
   const lease = new Lease(attempt, record)

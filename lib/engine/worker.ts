@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { NetworkError } from '../base/http/errors.ts'
 import { digest } from '../base/json.ts'
 import type { ReconcileRequest, Report } from './attempt.ts'
@@ -30,6 +31,7 @@ export function createWorker(
 ): Worker<Report> {
   const { clock, log } = engine
   const breaker = new Breaker()
+  const begunAt = new LRUCache<string, string>({ max: 1000 })
   const fanOut = new FanOut(engine)
   const schema = stepMessage.refine(({ key }) => key.step === step.name, { path: ['key', 'step'] })
 
@@ -55,7 +57,7 @@ export function createWorker(
       const silence = new NetworkError(`Cluster ${key.cluster} is not answering.`, { sent: false })
       return retryLater(job, silence)
     }
-    const request = { ...job, step, cluster, settings }
+    const request = { ...job, step, cluster, settings, begunAt }
     if (key.name === '') {
       const started = clock.now()
       const failure = await fanOut.run(request, causes).catch((error: unknown) => error)

@@ -231,6 +231,18 @@ describe('guarantee 3: no lost wake-up', () => {
     expect((await t.state()).phase).toBe(old.phase)
   })
 
+  it('a worker that has reconciled since the outcome was stored drops the confirming hint', async () => {
+    const t = await probe()
+    await t.a(t.hint())
+    await t.edit()
+    await t.a(t.hint())
+    const [confirming] = t.taken()
+    const dispositionOn = async (worker) =>
+      (await worker(t.delivery(confirming))).reports[0].disposition
+    await t.b(t.hint())
+    expect([await dispositionOn(t.b), await dispositionOn(t.a)]).toEqual(['dropped', 'reconciled'])
+  })
+
   it('a stale first outcome needs none, since the hint of an edit meanwhile stores its own', async () => {
     const t = await probe()
     const [hasRead, resume] = [latch(), latch()]

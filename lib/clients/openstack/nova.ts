@@ -76,7 +76,7 @@ export class Nova {
   }
 
   /** Only the IDs. Unlike any view with details, it costs Nova no call to Neutron. */
-  async idsInStatus(name: string, status: string): Promise<string[]> {
+  async idsNamed(name: string, status?: string): Promise<string[]> {
     const options = { ...base, query: { name: exactly(name), status } }
     const found = await this.#service.list(['servers'], 'servers', named, options)
     return found.filter((each) => each.name === name).map(({ id }) => id)

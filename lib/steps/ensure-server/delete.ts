@@ -47,7 +47,7 @@ async function isStillGoing(job: Job): Promise<boolean> {
     wasWaitingFor(job, 'Deleting') &&
     job.context.now() < Date.parse(metadata.deletionTimestamp ?? '') + CHEAP_READS_MS
   if (!wasOnlyWaiting) return false
-  const ids = await attempt('read', job.nova.idsInStatus(job.name, 'ACTIVE'))
+  const ids = await attempt('read', job.nova.idsNamed(job.name, 'ACTIVE'))
   return sameJson(ids, [status.instanceID])
 }
 

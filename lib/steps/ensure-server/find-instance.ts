@@ -69,7 +69,9 @@ export function duplicates(name: string, instances: readonly Instance[]): Outcom
 
 async function search(job: Job): Promise<FoundInstances> {
   const { nova, recordedInstanceId: id } = job
-  const namesakes = await nova.instancesNamed(job.name)
+  // Before a create there is mostly none, and Nova says so far sooner without the details.
+  const isAbsent = !id && (await nova.idsNamed(job.name)).length === 0
+  const namesakes = isAbsent ? [] : await nova.instancesNamed(job.name)
   const others = namesakes.filter((each) => each.id !== id && !isGone(each))
   if (!id) {
     const claims = await sortClaims(job, others, (unmarked) => mayAdopt(job, unmarked))
