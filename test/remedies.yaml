@@ -73,21 +73,23 @@ run:
     the command in the message takes the finalizer off: [steps/roll-cpms/step.ts pawl release]
   end-to-end/demo.faults:
     the kubectl edit that it suggests: [cli/demo/run.ts kubectl get, cli/demo/run.ts kubectl patch]
+  steps/ensure-server/lab.cloud:
+    the advice on a slow build: [steps/ensure-server/waits.ts openstack server]
   package/init.package:
     a new project:
       - cli/commands/init.ts npm install
       - cli/commands/init.ts npm start
       - cli/commands/init.ts npm test
+    the project that a deploy asks for: [cli/deploy.ts pawl init]
     the declarations that a checkout lacks: [operations/init/tarball.ts npm run prepare]
   package/sst.package:
     the SST that it said to install: [cli/deploy.ts npm install]
 
-# These speak of a command, and offer none as the cure for a fault.
+# These speak of a program or a command, and give nothing to run as the cure for a fault.
 named:
   - cli/commands/config.ts pawl serve
   - cli/commands/manifests.ts pawl serve
   - cli/config/connect.ts pawl serve
-  - cli/deploy.ts pawl init
   - cli/dlq/queues.ts pawl serve
   - clients/kube/plugins.ts kubectl first
   - clients/kube/plugins.ts kubectl works

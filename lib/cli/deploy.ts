@@ -23,7 +23,7 @@ export async function runSst(
 ): Promise<void> {
   if (!existsSync('sst.config.ts')) {
     throw new InputError(
-      "This folder has no sst.config.ts. Run this in your project's folder; `pawl init` makes one.",
+      "This folder has no sst.config.ts. Run this in your project's folder; `pawl init my-steps` makes one.",
     )
   }
   const app = await terminal.app()

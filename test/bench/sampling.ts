@@ -44,10 +44,14 @@ export async function eachOf(items: readonly unknown[], atOnce: number, work) {
 
 export const PATIENCE_MS = 300_000
 
-export async function pollUntil(everyMs: number, isSo: () => unknown): Promise<void> {
-  const giveUp = Date.now() + PATIENCE_MS
+export async function pollUntil(
+  everyMs: number,
+  isSo: () => unknown,
+  patienceMs = PATIENCE_MS,
+): Promise<void> {
+  const giveUp = Date.now() + patienceMs
   while (!(await isSo())) {
-    if (Date.now() > giveUp) throw new Error(`Still not so after ${PATIENCE_MS / 1000} s: ${isSo}`)
+    if (Date.now() > giveUp) throw new Error(`Still not so after ${patienceMs / 1000} s: ${isSo}`)
     await sleep(everyMs)
   }
 }

@@ -73,6 +73,13 @@ describe('a new project', () => {
 })
 
 describe('pawl init', () => {
+  it('makes the project that a deploy asks for', async () => {
+    const { folder, sh, run } = project(installed, {})
+    const { stderr } = await run('pawl deploy --stage dev')
+    await sh(adviceIn(stderr, 'pawl init'))
+    expect(existsSync(join(folder, 'my-steps', 'sst.config.ts'))).toBe(true)
+  })
+
   it('says how to make the declarations that a checkout lacks', async () => {
     const checkout = join(dirname(installed), 'a checkout')
     await copyCheckout(checkout)

@@ -32,7 +32,10 @@ const CERTIFICATE = /-----BEGIN (?:TRUSTED |X509 )?CERTIFICATE-----[^-]+-----END
 const contexts = new LRUCache<string, SecureContext>({ maxSize: 5000 })
 
 // Each request asks, and a bundle can be hundreds of kilobytes.
-const digests = new LRUCache<string, string>({ max: 10_000 })
+const digests = new LRUCache<string, string>({
+  maxSize: 16 * 1024 * 1024,
+  sizeCalculation: (_digest, pem) => pem.length,
+})
 
 function digestOf(pem: string | undefined): string | undefined {
   if (!pem) return undefined

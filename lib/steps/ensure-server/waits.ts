@@ -24,7 +24,7 @@ export const waits = {
   InstanceNotReady: {
     minutes: 30,
     remedy:
-      "Find the cause in Nova's action log for that instance, or have the cloud's operator look at its host.",
+      "Find the cause with `openstack server event list INSTANCE`, or have the cloud's operator look at its host.",
   },
   Deleting: deleting,
   DeletingTwins: deleting,

@@ -72,7 +72,7 @@ async function twoSweeps(scope: Bench, { config, clusters }) {
   async function sweepAll() {
     swept.clear()
     await invoke({ time: new Date().toISOString(), everySeconds: PERIOD_SECONDS })
-    await pollUntil(100, () => swept.size === clusters.length)
+    await pollUntil(100, () => swept.size === clusters.length, 3 * PERIOD_SECONDS * 1000)
   }
   const seconds = Math.max(await secondsFor(sweepAll), await secondsFor(sweepAll))
   await pollUntil(100, async () => (await queueDepth(sqs.client, broker.urls.sweep)) === 0)

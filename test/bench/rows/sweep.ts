@@ -1,8 +1,6 @@
 import { once } from 'node:events'
-import { sqsQueue } from '../../../lib/clients/aws/sqs.ts'
 import { DEMO_CLUSTER } from '../../../lib/demo/stage.ts'
 import { isResyncRound } from '../../../lib/engine/sweep/due.ts'
-import { sweepEnvelope } from '../../../lib/engine/sweep/message.ts'
 import { crowds, RESYNC_SECONDS } from '../rig/crowds.ts'
 import type { Row } from '../row.ts'
 import { interleave, PATIENCE_MS, pluck } from '../sampling.ts'
@@ -16,15 +14,11 @@ const RESYNC_ROUND = [...Array(ROUNDS).keys()].find((round) =>
 )
 
 /** One sweep, and the looks at the slice that it enqueues. */
-async function sweepOnce({ pawl, count }, round: number) {
-  const { sqs, urls } = pawl.fleet
+async function sweepOnce({ pawl, count }, sweeper, round: number) {
   const logged = once(pawl.logs, 'sweep', { signal: AbortSignal.timeout(PATIENCE_MS) })
-  const message = sweepEnvelope({
-    cluster: DEMO_CLUSTER,
-    round,
-    everySeconds: RESYNC_SECONDS / ROUNDS,
-  })
-  await sqsQueue(sqs.client, urls).send([message])
+  // As the schedule does, which also warms the function's SQS client.
+  const everySeconds = RESYNC_SECONDS / ROUNDS
+  await sweeper.invoke({ time: new Date(round * everySeconds * 1000).toISOString(), everySeconds })
   const [report] = await logged
   if (report.targets !== count) throw new Error(`The sweep logged ${JSON.stringify(report)}`)
   await pawl.idle()
@@ -36,8 +30,8 @@ async function sample(crowd) {
   const sweeper = await crowd.pawl.setApart('sweep')
   const before = await crowd.cluster.countWrites(WRITABLE)
   if (before < crowd.count) throw new Error('The API server does not count writes.')
-  await sweepOnce(crowd, RESYNC_ROUND + 1)
-  const { durationMs, enqueued } = await sweepOnce(crowd, RESYNC_ROUND)
+  await sweepOnce(crowd, sweeper, RESYNC_ROUND + 1)
+  const { durationMs, enqueued } = await sweepOnce(crowd, sweeper, RESYNC_ROUND)
   if (enqueued === 0) throw new Error('The sweep enqueued no resync.')
   const writes = (await crowd.cluster.countWrites(WRITABLE)) - before
   return { durationMs, enqueued, writes, peakMb: sweeper.peakMb() }

@@ -1,8 +1,12 @@
+import { execFile } from 'node:child_process'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { promisify } from 'node:util'
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
 import { systemClock } from '../../../lib/base/clock.ts'
 import { secret } from '../../../lib/demo/arrange.ts'
 import { ensureServer as step } from '../../../lib/steps/ensure-server/step.ts'
+import { waits } from '../../../lib/steps/ensure-server/waits.ts'
+import { adviceIn } from '../../support/advice.ts'
 import {
   discoverCloud,
   plainApis,
@@ -363,4 +367,12 @@ describe('ensure-server on a real cloud', () => {
     },
     { runIf: cloud.externalNetwork !== undefined },
   )
+})
+
+leavesNothing('the advice on a slow build shows what Nova did', async (name) => {
+  const web = await server(name)
+  const id = /[0-9a-f-]{36}/.exec((await web.settle()).message)[0]
+  const advice = adviceIn(waits.InstanceNotReady.remedy, 'openstack').replace('INSTANCE', id)
+  expect((await promisify(execFile)('sh', ['-c', advice])).stdout).toContain('create')
+  await web.remove()
 })
