@@ -135,6 +135,10 @@ export const edits: Record<string, Move> = {
   },
 }
 
+/** Aimed at a short stretch that chance seldom hits. */
+export const changeSupplyUnderLease: Move = (world, name) =>
+  world.isLeased(world.record(name)) && edits.changeSupply(world, name) && deliver(world, name)
+
 /** Faults that lose no message. Messages alone must then bring everything to its end. */
 export const faults: Record<string, Move> = {
   kill(world) {

@@ -4,6 +4,7 @@ import { describeChange } from '../../lib/engine/changes/change.ts'
 import {
   advance,
   answer,
+  changeSupplyUnderLease,
   deliver,
   edits,
   faults,
@@ -59,8 +60,11 @@ export async function simulate(seed: number): Promise<void> {
   world.isNoisy = isNoisy && weather !== 'calm'
   if (weather !== 'calm') await play(30 + random.below(130))
   for (let burst = 0; weather === 'calm' && burst < 6; burst++) {
-    await make(edits.changeSupply)
-    await play(random.below(12))
+    if (burst === 0 && random.chance(0.3)) await changeDuringFirstLease(world, make)
+    else {
+      await make(edits.changeSupply)
+      await play(random.below(12))
+    }
     await quiet(world, make, PROMPT_MS)
     world.expect(world.unseen.size === 0, 'no lost wake-up: a reconcile follows each hint promptly')
     for (const name of names) expectPhase(world, name)
@@ -104,6 +108,15 @@ export async function simulate(seed: number): Promise<void> {
     'a reconcile that finds nothing new writes nothing and sends nothing',
   )
   if (world.violation) throw failure(world, seed)
+}
+
+/** No confirming hint follows a first outcome that is Blocked, so the hint alone must count. */
+async function changeDuringFirstLease(world: World, make: (move: Move) => Promise<boolean>) {
+  world.machines.add({ owner: 'a', size: 0, readyAt: 0 })
+  world.supplies.set('a', 'lacking')
+  while (!(await make(changeSupplyUnderLease))) {
+    if (!(await make(answer)) && !(await make(deliver))) return
+  }
 }
 
 /** Each seed leaves out some kinds of move, so that the others meet more often. */
