@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import * as z from 'zod'
 import { unlessNotFound } from '../../base/http/errors.ts'
 import type { JsonObject } from '../../base/json.ts'
@@ -48,6 +49,15 @@ export interface NewInstance {
 const base = { microversion: BASE_MICROVERSION } as const
 const lookup = { ...base, mayShare: true } as const
 
+interface Builds {
+  at: number
+  rows: z.infer<typeof named>[]
+  unasked: Set<string>
+}
+
+const BUILDS_FRESH_MS = 1000
+const lastBuilds = new LRUCache<string, Builds>({ max: 1000 })
+
 /** Nova takes a name as a regular expression, and may ignore its case. */
 const exactly = (name: string): string => `^${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$`
 
@@ -82,10 +92,21 @@ export class Nova {
     return found.filter((each) => each.name === name).map(({ id }) => id)
   }
 
-  /** All that are being built, in one cheap listing for all who ask meanwhile. It can be a moment old. */
-  building(): Promise<z.infer<typeof named>[]> {
-    const options = { ...lookup, query: { status: 'BUILD' } }
-    return this.#service.list(['servers'], 'servers', named, options)
+  /**
+   * The IDs of this name that are being built, from a cheap listing of all builds. One listing
+   * answers each name in it once, so the answer can be a second old.
+   */
+  async idsBuilding(name: string, now: () => number): Promise<string[]> {
+    const project = this.#service.identity()
+    let builds = lastBuilds.get(project)
+    if (!builds?.unasked.has(name) || now() - builds.at >= BUILDS_FRESH_MS) {
+      const options = { ...lookup, query: { status: 'BUILD' } }
+      const rows = await this.#service.list(['servers'], 'servers', named, options)
+      builds = { at: now(), rows, unasked: new Set(rows.map((row) => row.name)) }
+      lastBuilds.set(project, builds)
+    }
+    builds.unasked.delete(name)
+    return builds.rows.filter((row) => row.name === name).map(({ id }) => id)
   }
 
   flavors(): Promise<z.infer<typeof named>[]> {

@@ -108,7 +108,7 @@ export class Service {
       const paged = { ...options, query: { ...options.query, ...paging } }
       const send = (): Promise<unknown> => this.#read(path, paged)
       if (!options.mayShare) return send()
-      return lookups.joinOrStart(JSON.stringify([this.#identity(), path, paged]), send)
+      return lookups.joinOrStart(JSON.stringify([this.identity(), path, paged]), send)
     }
     return allPages({ key, item, what: this.#call('GET', path, options).what, fetchPage })
   }
@@ -150,14 +150,15 @@ export class Service {
     })
   }
 
-  #identity(): string {
+  /** Equal for the reconciles that may share answers: one cluster's, with the same credentials. */
+  identity(): string {
     this.#id ??= digest([this.#context.cluster, this.#credentials, this.#name], 64)
     return this.#id
   }
 
   #read(path: Path, options: RequestOptions): Promise<unknown> {
     const call = this.#call('GET', path, options)
-    return readQueues.memo(this.#identity()).read({
+    return readQueues.memo(this.identity()).read({
       key: JSON.stringify([path, options]),
       what: `${call.what} to ${SERVICES[this.#name].title}`,
       send: () => this.#send(call),

@@ -31,8 +31,7 @@ export async function isStillBuilding(job: Job): Promise<boolean> {
     wasWaitingFor(job, 'InstanceNotReady') &&
     metadata.finalizers.includes(SERVER_FINALIZER)
   if (!wasOnlyWaiting) return false
-  const building = await attempt('read', job.nova.building())
-  const ids = building.filter(({ name }) => name === job.name).map(({ id }) => id)
+  const ids = await attempt('read', job.nova.idsBuilding(job.name, job.context.now))
   return sameJson(ids, [status.instanceID])
 }
 

@@ -144,6 +144,20 @@ describe('ensure-server creates', () => {
     expect(await web.reconcile()).toMatchObject({ reason: 'DuplicateServerNames' })
   })
 
+  it('follows several builds by one listing, which lasts for a second', async () => {
+    const { pawl, cloud, server } = await stage({ settings: { durations: { serverBuild: 1000 } } })
+    const [a, b, c] = await Promise.all(['a', 'b', 'c'].map((name) => server({}, { name })))
+    for (const each of [a, b, c]) await each.reconcile()
+    cloud.requests.length = 0
+    for (const each of [a, b, c, a]) {
+      expect(await each.reconcile()).toMatchObject({ phase: 'Progressing' })
+    }
+    expect(cloud.requests.map(({ path }) => path)).toEqual(['/servers', '/servers'])
+
+    pawl.clock.advance(1)
+    expect(await b.reconcile()).toMatchObject(AVAILABLE)
+  })
+
   it('every message delivered twice at once', async () => {
     const { pawl, cloud, server } = await stage()
     const web = await server()
