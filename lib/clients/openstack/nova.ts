@@ -93,8 +93,8 @@ export class Nova {
   }
 
   /**
-   * The IDs of this name that are being built, from a cheap listing of all builds. One listing
-   * answers each name in it once, so the answer can be a second old.
+   * The IDs of this name that are being built, from a cheap listing of all builds. For a second
+   * after it came, that listing also answers the other names in it.
    */
   async idsBuilding(name: string, now: () => number): Promise<string[]> {
     const project = this.#service.identity()
