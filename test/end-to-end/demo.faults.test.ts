@@ -36,6 +36,8 @@ it('shows every step Available, repairs the kubectl edit that it suggests, and l
   const suggested = output.stdout
     .split('\n')
     .filter((line) => /^ {2}(export|alias|kubectl|node) /.test(line))
+    // A preview that would replace a Machine exits with 1.
+    .map((line) => (line.includes(' roll-preview ') ? `${line} || echo "status $?"` : line))
   const kubeconfig = /KUBECONFIG=(\S+)/.exec(output.stdout)[1]
   expect(readFileSync(kubeconfig, 'utf8')).toContain('https://127.0.0.1:')
   const shown = output.stdout.length
@@ -43,7 +45,7 @@ it('shows every step Available, repairs the kubectl edit that it suggests, and l
     'kubectl wait reconciliations -n pawl-system -l pawl.dev/step=clear-cpms-az --for=condition=Available --timeout=100s'
   const printed = execFileSync('sh', ['-ec', [...suggested, wait].join('\n')], { encoding: 'utf8' })
   expect(printed).toMatch(/NAME +STEP +TARGET +PHASE +REASON +AGE/)
-  expect(printed).toContain('m1.2xlarge')
+  expect(printed).toMatch(/→ m1\.2xlarge\n[\s\S]*^status 1$/m)
   await until(() =>
     /clear-cpms-az .*Cleared[\s\S]*clear-cpms-az .*Available/.test(output.stdout.slice(shown)),
   )
