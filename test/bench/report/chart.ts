@@ -3,7 +3,7 @@ import { figure } from './tables.ts'
 const WIDTH = 860
 const TOP = 56
 const LINE = 42
-const LEFT = 20
+const LEFT = 28
 const RIGHT = 110
 const TICKS = [0.125, 0.25, 0.5, 1, 2, 4, 8, 16]
 const COLOUR = {
@@ -33,8 +33,9 @@ const diamond = (x: number, y: number) =>
 
 function drawn({ title, ratio, mostRatio, verdict, peer }, index: number): string[] {
   const y = TOP + index * LINE + 24
+  const plain = title.replaceAll('`', '')
   return [
-    label(LEFT, y - 12, title, ' stroke="#fff" stroke-width="4" paint-order="stroke"'),
+    label(LEFT, y - 12, plain, ' stroke="#fff" stroke-width="4" paint-order="stroke"'),
     `<path d="M${xOf(1)} ${y}H${xOf(ratio)}" stroke="${COLOUR[verdict]}" stroke-width="3"/>`,
     bar(xOf(mostRatio), y),
     ...(peer?.ratio ? [diamond(xOf(peer.ratio), y)] : []),
