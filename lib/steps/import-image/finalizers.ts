@@ -1,7 +1,8 @@
 import * as z from 'zod'
 import { handOverFinalizer } from '../../clients/kube/finalizer-owners.ts'
-import type { Context } from '../../index.ts'
+import type { Context, Kube, ObjectRef } from '../../index.ts'
 import { conditionList, type KubeObject, kinds, kubeObject, refOf } from '../../index.ts'
+import { retryOnConflict } from '../shared/retry-on-conflict.ts'
 import { isDeletedFromGlance } from './conditions.ts'
 import { HELD_SECRET_ANNOTATION, IMAGE_FINALIZER } from './names.ts'
 import type { Image } from './objects.ts'
@@ -24,7 +25,8 @@ export async function protect(image: Image, secret: KubeObject, context: Context
   const { kube } = context
   const { annotations, finalizers, resourceVersion } = image.metadata
   const previous = annotations[HELD_SECRET_ANNOTATION]
-  if (!isProtected(image) || previous !== secret.metadata.name) {
+  const isNewUser = !isProtected(image) || previous !== secret.metadata.name
+  if (isNewUser) {
     if (previous && previous !== secret.metadata.name) await freeSecret(image, previous, context)
     const metadata = {
       resourceVersion,
@@ -33,10 +35,16 @@ export async function protect(image: Image, secret: KubeObject, context: Context
     }
     await kube.mergePatch(kinds.image, refOf(image), { metadata })
   }
+  // Until now, the Secret's last other user was free to let it go.
+  if (isNewUser || !isProtected(secret)) await protectSecret(kube, refOf(secret))
+}
+
+/** Images that share a Secret start at once, so this patch is one that never conflicts. */
+async function protectSecret(kube: Kube, ref: ObjectRef): Promise<void> {
+  const secret = await kube.get(kinds.secret, ref)
   // An object that is being deleted takes no new finalizer.
-  if (!secret.metadata.deletionTimestamp) {
-    await kube.setFinalizer(kinds.secret, secret, IMAGE_FINALIZER, true)
-  }
+  if (!secret || isProtected(secret) || secret.metadata.deletionTimestamp) return
+  await kube.strategicPatch(kinds.secret, ref, { metadata: { finalizers: [IMAGE_FINALIZER] } })
 }
 
 /** It comes before the Image's own finalizer goes, since nothing would come back for the Secret. */
@@ -51,22 +59,31 @@ export async function freeSecrets(image: Image, context: Context): Promise<void>
 }
 
 /** An Image says that it is done before it lists, so of two that go at once, one sees both done. */
-async function freeSecret(image: Image, name: string, { kube }: Context): Promise<void> {
-  const { namespace, uid } = image.metadata
-  const secret = await kube.get(kinds.secret, { namespace, name }, kubeObject)
-  if (!secret || !isProtected(secret)) return
-  const users = (await kube.list(kinds.image, { namespace }, neighbour)).filter(
+function freeSecret(image: Image, name: string, { kube }: Context): Promise<void> {
+  const ref = { namespace: image.metadata.namespace, name }
+  return retryOnConflict(async () => {
+    const secret = await kube.get(kinds.secret, ref)
+    if (!secret || !isProtected(secret)) return
+    const users = await otherUsers(kube, ref, image)
+    if (users.length === 0) {
+      await kube.setFinalizer(kinds.secret, secret, IMAGE_FINALIZER, false)
+      // An Image that came meanwhile saw the finalizer still on.
+      const newcomers = await otherUsers(kube, ref, image)
+      if (!newcomers.every(orcOwnsFinalizer)) await protectSecret(kube, ref)
+    } else if (users.every(orcOwnsFinalizer) && !orcOwnsFinalizer(secret)) {
+      // No Image of ours will come back for it.
+      const handover = { finalizer: IMAGE_FINALIZER, heir: ORC_ON_SECRET }
+      await handOverFinalizer(kube, kinds.secret, secret, handover)
+    }
+  })
+}
+
+async function otherUsers(kube: Kube, secret: ObjectRef, image: Image): Promise<KubeObject[]> {
+  return (await kube.list(kinds.image, { namespace: secret.namespace }, neighbour)).filter(
     (other) =>
-      other.metadata.uid !== uid &&
-      other.spec?.cloudCredentialsRef.secretName === name &&
+      other.metadata.uid !== image.metadata.uid &&
+      other.spec?.cloudCredentialsRef.secretName === secret.name &&
       isProtected(other) &&
       !isDeletedFromGlance(other),
   )
-  if (users.length === 0) {
-    await kube.setFinalizer(kinds.secret, secret, IMAGE_FINALIZER, false)
-  } else if (users.every(orcOwnsFinalizer) && !orcOwnsFinalizer(secret)) {
-    // No Image of ours will come back for it.
-    const handover = { finalizer: IMAGE_FINALIZER, heir: ORC_ON_SECRET }
-    await handOverFinalizer(kube, kinds.secret, secret, handover)
-  }
 }

@@ -4,6 +4,7 @@ import { kinds } from '../../../lib/clients/kube/kinds.ts'
 import { pausedCapo } from '../../../lib/demo/stand-ins/capo.ts'
 import { pawl as cli, kubeconfigFor, scratch } from '../../operations/cli.ts'
 import { adminAccess } from '../../support/cluster.ts'
+import { justBefore } from '../../support/intercept.ts'
 import { OPT_IN } from '../shared/delegation/stage.ts'
 import { capiCluster, hasOldSchema, POOL, SERVER, stage } from './stage.ts'
 
@@ -126,6 +127,23 @@ describe('the Secret', () => {
     const servers = [await running('one'), await running('two')]
     await Promise.all(servers.map((web) => web.remove()))
     expect(await finalizers()).toEqual([])
+  })
+
+  it("is freed in one reconcile though another kind's finalizer arrives meanwhile", async () => {
+    const { pawl, running, secret, finalizers } = await given()
+    const web = await running()
+    const patch = { metadata: { finalizers: ['pawl.dev/openstackmachines'] } }
+    const race = justBefore(/^patch Secret/, async () =>
+      pawl.admin.strategicPatch(kinds.secret, (await secret()).metadata, patch),
+    )
+    await web.markDeleted()
+    let outcome = await web.reconcile(race)
+    while (outcome.phase === 'Progressing') {
+      pawl.clock.advance(10)
+      outcome = await web.reconcile(race)
+    }
+    expect(outcome).toMatchObject({ phase: 'Skipped' })
+    expect(await finalizers()).toEqual(patch.metadata.finalizers)
   })
 
   it('is freed when an edit names another', async () => {

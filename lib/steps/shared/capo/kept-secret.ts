@@ -9,6 +9,7 @@ import {
   type Release,
   type Trace,
 } from '../../../index.ts'
+import { retryOnConflict } from '../retry-on-conflict.ts'
 import {
   type Annotated,
   type Annotations,
@@ -90,14 +91,16 @@ async function letGo(target: Annotated, note: string): Promise<void> {
 
   const ref = { namespace: context.current().metadata.namespace, name }
   const finalizer = finalizerFor(kind)
-  for await (const other of objectsIn(kube, kind, ref.namespace)) {
-    if (neededBy(other) === name) return
-  }
-  const secret = await kube.get(kinds.secret, ref)
-  if (!secret?.metadata.finalizers.includes(finalizer)) return
-  if (await mayPatch(context, kinds.secret, ref)) {
-    await kube.setFinalizer(kinds.secret, secret, finalizer, false)
-  }
+  await retryOnConflict(async () => {
+    for await (const other of objectsIn(kube, kind, ref.namespace)) {
+      if (neededBy(other) === name) return
+    }
+    const secret = await kube.get(kinds.secret, ref)
+    if (!secret?.metadata.finalizers.includes(finalizer)) return
+    if (await mayPatch(context, kinds.secret, ref)) {
+      await kube.setFinalizer(kinds.secret, secret, finalizer, false)
+    }
+  })
 }
 
 function neededBy({ annotations }: ObjectMeta): string | undefined {
