@@ -18,6 +18,7 @@ export default defineConfig({
     sequence: { sequencer: LongestFirst },
     // No test mocks a module, and loading them afresh for each file would take most of the time.
     isolate: false,
+    setupFiles: ['test/support/setup-file.ts'],
     env: {
       AWS_ACCESS_KEY_ID: 'local',
       AWS_SECRET_ACCESS_KEY: 'local',

@@ -1,14 +1,13 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { PassThrough } from 'node:stream'
 import { CommanderError } from 'commander'
-import { afterAll } from 'vitest'
 import { stringify } from 'yaml'
 import { InputError, messageOf } from '../../lib/base/errors.ts'
 import { createProgram } from '../../lib/cli/program.ts'
 import type { Terminal } from '../../lib/cli/terminal.ts'
 import type { KubeAccess } from '../../lib/clients/kube/kubeconfig.ts'
+import { folderForFile } from '../support/files.ts'
 
 interface Options {
   env?: NodeJS.ProcessEnv
@@ -51,15 +50,9 @@ export function start(args: string[], { env = {}, typed }: Options = {}) {
 
 export const pawl = (...args: string[]) => start(args).ended
 
-const folders: string[] = []
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true })
-})
-
 /** A folder that lasts as long as the test file. */
 export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), 'pawl-cli-'))
-  folders.push(folder)
+  const folder = folderForFile()
   const path = (name: string) => join(folder, name)
   const write = (name: string, content: string | object) => {
     writeFileSync(path(name), typeof content === 'string' ? content : stringify(content))

@@ -14,6 +14,19 @@ export function tempFiles(files: Record<string, string | Buffer> = {}): (name: s
   return (name) => join(folder, name)
 }
 
+const foldersOfFile: string[] = []
+
+/** An empty folder, for the length of one test file. */
+export function folderForFile(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'pawl-test-'))
+  foldersOfFile.push(folder)
+  return folder
+}
+
+export function removeFoldersOfFile(): void {
+  for (const folder of foldersOfFile.splice(0)) rmSync(folder, { recursive: true, force: true })
+}
+
 /** The ways in which editors and shells save the same text. */
 export const SAVED_AS: Record<string, (text: string) => string | Buffer> = {
   'plain UTF-8': (text) => text,
