@@ -22,7 +22,8 @@ export async function openWorld(access: CloudAccess, { env, pollMs, onPoll = () 
   const found = await discoverCloud(session, env)
   const prefix = uniquePrefix()
   let count = 0
-  const name = () => `${prefix}-${++count}`
+  // Of one width, since `remove` takes whatever has a name within its own.
+  const name = () => `${prefix}-${String(++count).padStart(3, '0')}`
 
   const ticking = async (wait) => {
     const timer = setInterval(onPoll, pollMs)
