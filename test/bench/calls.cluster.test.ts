@@ -21,7 +21,7 @@ const CALLS = {
   'ensure-server': { create: [27, 10], settled: [4, 1] },
   'generate-cpms': { create: [11, 0], settled: [5, 0] },
   'grant-cvo-metrics': { create: [36, 0], settled: [9, 0] },
-  'import-image': { create: [23, 8], settled: [3, 1] },
+  'import-image': { create: [24, 8], settled: [3, 1] },
   'prune-images': { create: [46, 3], settled: [20, 1] },
   'roll-cpms': { create: [60, 0], settled: [9, 0] },
 }

@@ -19,6 +19,7 @@ import {
 } from '../../index.ts'
 import { imageNameOf } from '../shared/release/names.ts'
 import type { Disk } from '../shared/release/payload.ts'
+import { retryOnConflict } from '../shared/retry-on-conflict.ts'
 import { type CloudCredentialsRef, type OrcImage, orcImage } from './objects.ts'
 
 // An older ORC writes Progressing=False while it still retries, so only the reason tells.
@@ -33,8 +34,12 @@ export interface WantedImage {
 
 const hashOf = ({ sha256 }: Disk): object => ({ algorithm: 'sha256', value: sha256 })
 
-/** Makes the Image if it is missing, and says where it stands. */
-export async function declareImage(wanted: WantedImage, context: Context): Promise<Outcome> {
+/** Makes the Image if it is missing, and says where it stands. Pools of one release share it. */
+export function declareImage(wanted: WantedImage, context: Context): Promise<Outcome> {
+  return retryOnConflict(() => applyImage(wanted, context))
+}
+
+async function applyImage(wanted: WantedImage, context: Context): Promise<Outcome> {
   const ref = { namespace: wanted.owner.metadata.namespace, name: imageNameOf(wanted.disk) }
   const image = await context.kube.get(kinds.image, ref, orcImage)
   if (!image) {

@@ -59,7 +59,8 @@ export async function freeSecrets(image: Image, context: Context): Promise<void>
 }
 
 /** An Image says that it is done before it lists, so of two that go at once, one sees both done. */
-function freeSecret(image: Image, name: string, { kube }: Context): Promise<void> {
+function freeSecret(image: Image, name: string, context: Context): Promise<void> {
+  const { kube } = context
   const ref = { namespace: image.metadata.namespace, name }
   return retryOnConflict(async () => {
     const secret = await kube.get(kinds.secret, ref)
@@ -67,9 +68,10 @@ function freeSecret(image: Image, name: string, { kube }: Context): Promise<void
     const users = await otherUsers(kube, ref, image)
     if (users.length === 0) {
       await kube.setFinalizer(kinds.secret, secret, IMAGE_FINALIZER, false)
-      // An Image that came meanwhile saw the finalizer still on.
-      const newcomers = await otherUsers(kube, ref, image)
-      if (!newcomers.every(orcOwnsFinalizer)) await protectSecret(kube, ref)
+      if ((await otherUsers(kube, ref, image)).length === 0) return
+      // An Image that came meanwhile saw the finalizer still on. It may be ORC's, or go as quickly.
+      await protectSecret(kube, ref)
+      await freeSecret(image, name, context)
     } else if (users.every(orcOwnsFinalizer) && !orcOwnsFinalizer(secret)) {
       // No Image of ours will come back for it.
       const handover = { finalizer: IMAGE_FINALIZER, heir: ORC_ON_SECRET }

@@ -6,11 +6,11 @@ const TRIES = 5
  * For a write to an object that many targets share, such as a Secret. `update` must read the
  * object itself: it runs again if the object has changed or gone by the time it writes.
  */
-export async function retryOnConflict(update: () => Promise<void>, tries = TRIES): Promise<void> {
+export async function retryOnConflict<T>(update: () => Promise<T>, tries = TRIES): Promise<T> {
   try {
-    await update()
+    return await update()
   } catch (error) {
     if (tries === 1 || !hasStatus(error, 404, 409)) throw error
-    await retryOnConflict(update, tries - 1)
+    return retryOnConflict(update, tries - 1)
   }
 }

@@ -4,6 +4,7 @@ import { refOf } from '../../../lib/clients/kube/objects.ts'
 import { secret } from '../../../lib/demo/arrange.ts'
 import { nodePool, PULL_SECRET, pullSecret } from '../../../lib/demo/scenes/hosted-cluster.ts'
 import { buildImage, contentOf } from '../../../lib/testing/registry/images.ts'
+import { justBefore } from '../../support/intercept.ts'
 import {
   given,
   nameOf,
@@ -75,6 +76,19 @@ describe('an Image that exists', () => {
     expect(after.spec).toEqual({ ...before.spec, cloudCredentialsRef })
     expect(after.metadata.ownerReferences).toEqual(before.metadata.ownerReferences)
     expect((await reconcile()).writes).toEqual([])
+  })
+
+  it('gets new credentials from two pools at once, and fails neither', async () => {
+    const { pawl, target, demo, release, images, editCluster } = await given({ mode: 'sole' })
+    await pawl.arrange(nodePool(demo, 'infra', release))
+    await pawl.look(target)
+    await editCluster(ROTATED)
+    const race = justBefore(/^patch Image/, () => pawl.look({ ...target, name: 'infra' }))
+    expect(await pawl.look(target, race)).toMatchObject(WAITING)
+    expect(await race.result()).toMatchObject(WAITING)
+    expect(await images()).toMatchObject([
+      { spec: { cloudCredentialsRef: { secretName: 'rotated' } } },
+    ])
   })
 
   it("is not forced to give up another writer's credentials", async () => {

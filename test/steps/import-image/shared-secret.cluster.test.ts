@@ -1,6 +1,10 @@
 import { describe, expect, it } from 'vitest'
+import { directKube } from '../../../lib/clients/kube/connect.ts'
+import { finalizerOwners } from '../../../lib/clients/kube/finalizer-owners.ts'
 import { kinds } from '../../../lib/clients/kube/kinds.ts'
 import { IMAGE_FINALIZER } from '../../../lib/steps/import-image/names.ts'
+import { ORC_ON_IMAGE, ORC_ON_SECRET } from '../../../lib/steps/import-image/orc.ts'
+import { adminAccess } from '../../support/cluster.ts'
 import { justBefore } from '../../support/intercept.ts'
 import { imported, start } from './situations.ts'
 
@@ -77,5 +81,53 @@ describe('a Secret that others write too', () => {
     expect(await world.pawl.look(world.ref, race)).toMatchObject(DELETED)
     expect(await race.result()).toMatchObject(AVAILABLE)
     expect(await world.secretFinalizers()).toEqual([IMAGE_FINALIZER])
+  })
+
+  it('is freed after all if that Image goes before the finalizer is back', async () => {
+    const world = await imported()
+    const { pawl } = world
+    const next = await declared(world, 'next')
+    await world.remove()
+    const rivals = [
+      () => pawl.look(next),
+      () => world.remove(next.name).then(() => pawl.look(next)),
+    ]
+    const outcome = await pawl.look(world.ref, async ({ what }, perform) => {
+      if (what.startsWith('patch Secret')) await rivals.shift()?.()
+      return perform()
+    })
+    expect([outcome, rivals]).toMatchObject([DELETED, []])
+    expect([await world.read(next.name), await world.secretFinalizers()]).toEqual([undefined, []])
+  })
+
+  it("is left to ORC if an Image of ORC's comes just before it is freed", async () => {
+    const world = await imported()
+    const orc = directKube(adminAccess(), { fieldManager: ORC_ON_IMAGE })
+    const theirs = await declared(world, 'theirs')
+    await world.remove()
+    const race = justBefore(/^patch Secret/, () =>
+      orc.apply(kinds.image, { metadata: { ...theirs, finalizers: [IMAGE_FINALIZER] } }),
+    )
+    expect(await world.pawl.look(world.ref, race)).toMatchObject(DELETED)
+    const secret = await world.pawl.read(kinds.secret, secretRef(world))
+    expect(secret.metadata.finalizers).toEqual([IMAGE_FINALIZER])
+    expect(finalizerOwners(secret, IMAGE_FINALIZER)).toEqual([ORC_ON_SECRET])
+  })
+
+  it('is tried five times in one reconcile, and freed by the next', async () => {
+    const world = await imported()
+    const { pawl } = world
+    await world.remove()
+    let edits = 0
+    const outcome = await pawl.look(world.ref, async ({ what }, perform) => {
+      if (what.startsWith('patch Secret')) {
+        const metadata = { annotations: { edit: `${++edits}` } }
+        await pawl.admin.mergePatch(kinds.secret, secretRef(world), { metadata })
+      }
+      return perform()
+    })
+    expect([outcome, edits]).toMatchObject([{ phase: 'Retrying', reason: 'Conflict' }, 5])
+    expect(await pawl.look(world.ref)).toMatchObject(DELETED)
+    expect(await world.secretFinalizers()).toEqual([])
   })
 })
