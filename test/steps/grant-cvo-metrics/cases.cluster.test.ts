@@ -5,6 +5,7 @@ import { ownerReferenceTo } from '../../../lib/clients/kube/objects.ts'
 import { CVO_ARGS, egressPolicy, hostedControlPlane } from '../../../lib/demo/scenes/hosted-cvo.ts'
 import { ACCESS, CVO, METRICS_LABEL, THANOS } from '../../../lib/steps/grant-cvo-metrics/names.ts'
 import { until } from '../../support/cluster.ts'
+import { justBefore } from '../../support/intercept.ts'
 import { refuseWrites } from '../../support/refuse-writes.ts'
 import { given, OWNED } from './given.ts'
 
@@ -180,10 +181,8 @@ describe('granting', () => {
   it('does not overwrite arguments that changed after it read them', async () => {
     const world = await granted()
     await world.editCvo(pod(args(CVO_ARGS)))
-    const raced = await world.pawl.look(world.target, async ({ what }, perform) => {
-      if (what.startsWith('patch Deployment')) await world.editCvo(pod(args(['start', '--v=9'])))
-      return perform()
-    })
+    const race = justBefore(/^patch Deployment/, () => world.editCvo(pod(args(['start', '--v=9']))))
+    const raced = await world.pawl.look(world.target, race)
     expect(raced).toMatchObject({ phase: 'Retrying', reason: 'Conflict' })
     await world.settle()
     expect((await world.template()).spec).toMatchObject(

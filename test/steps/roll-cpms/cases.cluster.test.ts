@@ -12,6 +12,7 @@ import { OPERATOR, OPERATOR_FINALIZER } from '../../../lib/steps/shared/control-
 import { TEMPLATE_KEY } from '../../../lib/steps/shared/control-plane/objects.ts'
 import { pawl as cli, start } from '../../operations/cli.ts'
 import { adviceIn } from '../../support/advice.ts'
+import { justBefore } from '../../support/intercept.ts'
 import { ownServer, server } from '../../support/own-server.ts'
 import { DEAD_WEBHOOK, refuseWrites } from '../../support/refuse-writes.ts'
 import { given, original, SET, XLARGE } from './given.ts'
@@ -284,10 +285,7 @@ describe('the original stays', () => {
   ])('if %s just before the delete', async (_title, interfere) => {
     const world = await begun()
     await world.tick()
-    const raced = await world.reconcile(async ({ what }, perform) => {
-      if (what.startsWith('delete Machine')) await interfere(world)
-      return perform()
-    })
+    const raced = await world.reconcile(justBefore(/^delete Machine/, () => interfere(world)))
     expect([raced.reason, changes(raced)]).toEqual(['Changed', []])
   })
 
