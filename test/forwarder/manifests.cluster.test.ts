@@ -2,10 +2,11 @@ import { execFile } from 'node:child_process'
 import { dirname } from 'node:path'
 import { promisify } from 'node:util'
 import { gunzipSync } from 'node:zlib'
-import { beforeAll, expect, inject, it } from 'vitest'
+import { beforeAll, expect, it } from 'vitest'
 import { stringify } from 'yaml'
 import * as z from 'zod'
 import app from '../../lib/app.ts'
+import type { Kube } from '../../lib/clients/kube/client.ts'
 import { directKube } from '../../lib/clients/kube/connect.ts'
 import { kinds } from '../../lib/clients/kube/kinds.ts'
 import type { KubeAccess } from '../../lib/clients/kube/kubeconfig.ts'
@@ -16,20 +17,24 @@ import { baseManifests } from '../../lib/operations/manifests/manifests.ts'
 import { serviceAccount } from '../../lib/operations/manifests/rbac.ts'
 import { adminAccess, adminKube, freshNamespace, unique } from '../support/cluster.ts'
 import { tempFiles } from '../support/files.ts'
+import { ownServer, server } from '../support/own-server.ts'
 import { TOKEN } from '../webhook/webhook.ts'
 import { forwarderProcess, forwarderScript } from './process.ts'
 import { EVENTS_PATH, kubeconfigFile, scratchFile, servedWebhook } from './rig.ts'
 
-const admin = adminKube()
+// On the shared server, other files' `doctor` would find this forwarder, with no ready Pod.
+ownServer()
+
 const installed = { namespace: 'pawl-system', name: 'pawl-forwarder' }
 const url = `https://pawl.example${EVENTS_PATH}`
 const steps = app.steps.map((step) => ({ step, settings: {} }))
+let admin: Kube
 let script: string
 let manifests: TypedManifest[]
 let access: KubeAccess
 
 async function kubectlApply(objects, ...flags) {
-  const { kubectl, kubeconfigPath } = inject('apiServer')
+  const { kubectl, kubeconfigPath } = server
   const args = ['--kubeconfig', kubeconfigPath, 'apply', ...flags, '-f', '-']
   const env = { PATH: process.env.PATH, HOME: dirname(kubeconfigPath) }
   const running = promisify(execFile)(kubectl ?? 'kubectl', args, { env })
@@ -41,6 +46,7 @@ const template = async () =>
   (await admin.get(kinds.deployment, installed, kubeObject)).spec.template
 
 beforeAll(async () => {
+  admin = adminKube(server)
   script = await forwarderScript()
   manifests = forwarderManifests({ app, steps, url, script })
   // An OpenShift cluster has these already.
@@ -51,7 +57,7 @@ beforeAll(async () => {
   const { stderr } = await kubectlApply([...baseManifests(app), ...manifests], '--server-side')
   expect(stderr).toBe('')
   const token = await requestToken(admin, serviceAccount('pawl', 'pawl-forwarder'))
-  access = { ...adminAccess(), user: { token } }
+  access = { ...adminAccess(server), user: { token } }
 })
 
 it('applies client-side too, where the ConfigMap must fit in an annotation', async () => {
