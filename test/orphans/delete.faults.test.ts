@@ -195,6 +195,29 @@ describe('--delete', () => {
     expect(changes()).toEqual(['DELETE /servers'])
   })
 
+  it('waits for an instance that Nova still lists, as DELETED', async () => {
+    const { a, cloud, purge } = await world(servers, { durations: { serverLinger: 3_600_000 } })
+    a.left.server('web')
+    const poll = { path: '/servers/detail', skip: 3 }
+    const result = await during(cloud, poll, purge, cloud.finishTransitions)
+    expect(result.lines.map((line) => line.result)).toEqual(['deleted', 'deleted', 'deleted'])
+    expect(cloud.inventory()).toEqual(EMPTY_INVENTORY)
+  })
+
+  it('waits for an instance whose build hides the delete', async () => {
+    const { a, cloud, purge } = await world(servers, { durations: { serverDelete: 3_600_000 } })
+    const { instance } = a.left.server('web', { status: 'BUILD' })
+    const poll = (skip) => ({ path: '/servers/detail', skip })
+    const endBuild = () => {
+      expect(instance.task).toBe('deleting')
+      Object.assign(instance, { status: 'ACTIVE', task: null })
+    }
+    const purging = () => during(cloud, poll(2), purge, endBuild)
+    const result = await during(cloud, poll(4), purging, cloud.finishTransitions)
+    expect(result.lines.map((line) => line.result)).toEqual(['deleted', 'deleted', 'deleted'])
+    expect(cloud.inventory()).toEqual(EMPTY_INVENTORY)
+  })
+
   it('keeps the ports of an instance that is slow to go, and goes on when it has', async () => {
     const { a, cloud, purge, changes } = await world(servers, { durations: { serverDelete: 1000 } })
     const { instance } = a.left.server('web', { status: 'ACTIVE' })

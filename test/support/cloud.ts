@@ -202,9 +202,15 @@ async function ownKinds(session: Session, prefix: string) {
 /** What the project holds with `prefix` in its name, so that others can use the project meanwhile. */
 export async function projectInventory(session: Session, prefix: string): Promise<Inventory> {
   const kinds = (await ownKinds(session, prefix)).filter(({ name }) => name !== 'serverGroups')
+  // Nova lists an instance for a moment after it has become DELETED.
+  const instances = await plainApi(session.compute).list('servers/detail')
+  const deleted = new Set(instances.filter((one) => one.status === 'DELETED').map(({ id }) => id))
   const entries = kinds.map(async ({ name, list }) => [
     name,
-    (await list()).map((one) => one.floating_ip_address ?? one.name ?? '').sort(),
+    (await list())
+      .filter(({ id }) => !deleted.has(id))
+      .map((one) => one.floating_ip_address ?? one.name ?? '')
+      .sort(),
   ])
   return Object.fromEntries(await Promise.all(entries))
 }

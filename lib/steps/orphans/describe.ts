@@ -39,7 +39,8 @@ function comparing<T>(
 export function describeInstance(project: Project, found: Instance, kept: Volume[]): Resource {
   const { id, name, status } = found
   const task = found['OS-EXT-STS:task_state']
-  const isGoing = task?.endsWith('deleting') ?? false
+  // Nova lists it as DELETED, with no task, while it frees the host.
+  const isGoing = status === 'DELETED' || (task?.endsWith('deleting') ?? false)
   // One that is being started or unshelved still has its old status.
   const state = task && status !== 'BUILD' ? task : status
   return {
@@ -50,6 +51,8 @@ export function describeInstance(project: Project, found: Instance, kept: Volume
     createdAt: found.created,
     mark: found.metadata[OWNER_KEY],
     isGoing,
+    // The build writes its own task over `deleting`, and the delete waits for it to end.
+    hidesDelete: status === 'BUILD',
     released: found.locked ? 'It is locked.' : undefined,
     caution:
       isGoing || AT_REST.includes(state) ? undefined : `It is ${state}, and may be a working node`,

@@ -117,7 +117,8 @@ async function awaitGone(sent: readonly Resource[], options: RemovalOptions): Pr
         const listed = grouped(resourcesIn(project, await readInventory(project)), ({ id }) => [id])
         for (const resource of awaited) {
           const [found] = listed(resource.id)
-          if (found?.isGoing && Date.now() < giveUpAt) continue
+          const mayYetGo = found && (found.isGoing || resource.hidesDelete)
+          if (mayYetGo && Date.now() < giveUpAt) continue
           awaited.delete(resource)
           const state = found?.isGoing ? 'is still deleting it' : 'took the delete, and dropped it'
           report(resource, found ? failed(`The cloud ${state}.`) : DELETED)

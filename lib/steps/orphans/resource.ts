@@ -32,6 +32,8 @@ export interface Resource {
   attachedTo?: string[]
   /** The cloud is deleting it. */
   isGoing?: boolean
+  /** A delete that is sent now may not show until it is done. */
+  hidesDelete?: boolean
   /** Why its mark may not be its own. */
   doubt?: string | undefined
   /** What shows that it is to stay. */

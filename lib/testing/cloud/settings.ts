@@ -6,7 +6,7 @@ export interface Durations {
   serverBuild: number
   /** The task `deleting`, during which the status stays as it was. */
   serverDelete: number
-  /** After that, how long the server still answers, with the status DELETED. */
+  /** After that, how long the server is still shown and listed, as DELETED with no task. */
   serverLinger: number
   volumeCreate: number
   volumeDelete: number

@@ -85,6 +85,13 @@ export function novaContract(world: World) {
       await nova.post(`servers/${id}/action`, { unlock: null })
     }
     await nova.delete(`servers/${id}`)
+    const states = new Set()
+    await world.until(async () => {
+      const listed = await named(`^${name}$`)
+      for (const each of listed) states.add(`${each.status} ${each['OS-EXT-STS:task_state']}`)
+      expect(listed).toEqual([])
+    })
+    for (const state of states) expect(['ACTIVE deleting', 'DELETED null']).toContain(state)
     await world.gone(nova, `servers/${id}`)
     await refused(nova.delete(`servers/${id}`), 404, /could not be found/)
     expect(await named(`^${name}$`)).toEqual([])

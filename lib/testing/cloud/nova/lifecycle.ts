@@ -78,7 +78,7 @@ export function activate(server: Server): void {
 }
 
 export function scheduleDeletion(cloud: Cloud, server: Server): void {
-  if (server.task === 'deleting') return
+  if (server.task === 'deleting' || server.status === 'DELETED') return
   server.task = 'deleting'
   const { serverDelete, serverLinger } = cloud.settings.durations
   const { deleteFault } = server
@@ -93,7 +93,7 @@ export function scheduleDeletion(cloud: Cloud, server: Server): void {
 /** Ports that were made beforehand survive, and keep their floating IPs. */
 export function release(cloud: Cloud, server: Server): void {
   const { state } = cloud
-  server.status = 'DELETED'
+  Object.assign(server, { status: 'DELETED', task: null })
   for (const port of state.ports.values()) if (port.device_id === server.id) bind(port, undefined)
   for (const { id, deleteOnTermination } of server.ports)
     if (deleteOnTermination) state.ports.delete(id)

@@ -165,7 +165,7 @@ function matching({ state }: Cloud, c: Call): Server[] {
   const { name = '', status } = c.req.query()
   const pattern = namePattern(name)
   return [...state.servers.values()]
-    .filter((server) => !['DELETED', 'SOFT_DELETED'].includes(server.status))
+    .filter((server) => server.status !== 'SOFT_DELETED')
     .filter((server) => pattern.test(server.name) && (!status || server.status === status))
     .filter((server) => !atLeast(c, '2.26') || matchesTags(c, server.tags))
     .reverse()
