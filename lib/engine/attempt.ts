@@ -13,6 +13,7 @@ import type { Outcome } from './outcome.ts'
 import type { Reconciliation, SecretRead } from './record.ts'
 import type { RecordStore } from './record-store.ts'
 import type { StepSettings } from './settings.ts'
+import type { SlowStart } from './slow-start.ts'
 import type { Trigger } from './trigger.ts'
 
 export interface ReconcileRequest {
@@ -27,6 +28,8 @@ export interface ReconcileRequest {
   dryRun?: boolean | undefined
   /** By key: the record's version when this process last began a reconcile. It is only a cache. */
   begunAt?: LRUCache<string, string> | undefined
+  /** Is told of a first try's read of the record. */
+  slowStart?: SlowStart | undefined
 }
 
 /** A request that is being served. */

@@ -12,6 +12,7 @@ import type { Outcome } from './outcome.ts'
 import { dryRun, followProtocol } from './protocol.ts'
 import { RecordStore } from './record-store.ts'
 import { presentable } from './step/run-step.ts'
+import { isFirstTry } from './trigger.ts'
 
 /** With no record to hold a token, retries cannot be merged. So they are few: about 13 minutes. */
 export const MAX_RETRIES_WITHOUT_RECORD = 10
@@ -74,7 +75,7 @@ export async function reconcile(request: ReconcileRequest, engine: Engine): Prom
 }
 
 function readers(
-  { step, cluster, key, trigger }: ReconcileRequest,
+  { step, cluster, key, trigger, slowStart }: ReconcileRequest,
   engine: Engine,
   signal: AbortSignal,
 ): Pick<Attempt, 'records' | 'readRecord' | 'readTarget'> {
@@ -83,18 +84,20 @@ function readers(
     new Kube(cluster.connect(limit), { gate: recordGate(engine), fieldManager: app.name })
   const kube = kubeUntil(signal)
   const records = new RecordStore(kube, app.name, key)
-  // Giving up on a read is safe, and the retry that follows has the patience that a slow cluster needs.
-  const readBriefly: Attempt['readRecord'] = () =>
-    withDeadline(
+  // Unlike a write, a read is safe to give up on.
+  const readBriefly: Attempt['readRecord'] = () => {
+    const read = withDeadline(
       clock,
       clock.now() + FIRST_REPLY_MS,
       (brief) => new RecordStore(kubeUntil(brief), app.name, key).read(),
       signal,
     )
-  const isFirstTry = trigger.kind === 'hint' || trigger.kind === 'requeue'
+    slowStart?.note(key.cluster, read)
+    return read
+  }
   return {
     records,
-    readRecord: isFirstTry ? readBriefly : () => records.read(),
+    readRecord: isFirstTry(trigger) ? readBriefly : () => records.read(),
     readTarget: () => kube.get(step.target.kind, key, kubeObject),
   }
 }

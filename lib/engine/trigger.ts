@@ -28,3 +28,8 @@ export function coalesce(triggers: readonly Trigger[]): Trigger[] {
   const hint = hints.find(({ confirms }) => !confirms) ?? hints[0]
   return [...requeues.values(), ...(hint ? [hint] : [])]
 }
+
+/** It gives up soon on a silent cluster. The retry that follows has the patience that a slow one needs. */
+export function isFirstTry({ kind }: Trigger): boolean {
+  return kind === 'hint' || kind === 'requeue'
+}

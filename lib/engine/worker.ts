@@ -14,7 +14,8 @@ import { type Cause, envelope, keyText, type StepMessage, stepMessage } from './
 import { type PackWork, unpack } from './pack.ts'
 import { reconcile, withoutRecord } from './reconcile.ts'
 import { inScope } from './settings.ts'
-import { coalesce, triggerOf } from './trigger.ts'
+import { SlowStart } from './slow-start.ts'
+import { coalesce, isFirstTry, triggerOf } from './trigger.ts'
 
 type Job = Pick<ReconcileRequest, 'key' | 'trigger' | 'hardDeadline'>
 type Causes = (Cause | undefined)[]
@@ -31,6 +32,7 @@ export function createWorker(
 ): Worker<Report> {
   const { clock, log } = engine
   const breaker = new Breaker()
+  const slowStart = new SlowStart()
   const begunAt = new LRUCache<string, string>({ max: 1000 })
   const fanOut = new FanOut(engine)
   const schema = stepMessage.refine(({ key }) => key.step === step.name, { path: ['key', 'step'] })
@@ -53,11 +55,12 @@ export function createWorker(
     if (!cluster || !settings || !inScope(step, settings, key)) {
       return void log.warn('dropped: not configured', { key: keyText(key) })
     }
-    if (!breaker.allows(key.cluster, clock.now())) {
+    const read = isFirstTry(job.trigger) && slowStart.readToWaitFor(key.cluster)
+    if ((read && (await read) === 'silent') || !breaker.allows(key.cluster, clock.now())) {
       const silence = new NetworkError(`Cluster ${key.cluster} is not answering.`, { sent: false })
       return retryLater(job, silence)
     }
-    const request = { ...job, step, cluster, settings, begunAt }
+    const request = { ...job, step, cluster, settings, begunAt, slowStart }
     if (key.name === '') {
       const started = clock.now()
       const failure = await fanOut.run(request, causes).catch((error: unknown) => error)

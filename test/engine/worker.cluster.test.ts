@@ -8,21 +8,35 @@ import { FIRST_REPLY_MS } from '../../lib/engine/limits.ts'
 import { envelope } from '../../lib/engine/message.ts'
 import { progressing } from '../../lib/engine/outcome.ts'
 import { reconcile } from '../../lib/engine/reconcile.ts'
+import { CROWD } from '../../lib/engine/slow-start.ts'
 import { toCluster } from '../../lib/runtime/config/cluster.ts'
 import { until } from '../support/cluster.ts'
 import { DONE, latch, probe, shapes } from './probe.ts'
 
-/** A fleet with a second cluster, whose API server is `listener`. */
+/** A fleet in which the API server of every other cluster is `listener`. */
 async function withOther(t, listener) {
   const server = await listen(listener)
   onTestFinished(server.close)
   const access = { ...t.access, cluster: { server: server.url } }
-  const other = toCluster({ ...t.cluster, name: 'other', access, allowLoopback: true })
-  const fleet = { ...t.fleet, cluster: async (name) => (name === 'other' ? other : t.cluster) }
-  const hint = (extra?) =>
-    t.delivery(envelope({ ...t.keyOf(t.target), cluster: 'other' }, 0, extra))
+  const other = (name) => toCluster({ ...t.cluster, name, access, allowLoopback: true })
+  const fleet = { ...t.fleet, cluster: async (name) => (name === 'test' ? t.cluster : other(name)) }
+  const hint = (extra?, key = {}) =>
+    t.delivery(envelope({ ...t.keyOf(t.target), cluster: 'other', ...key }, 0, extra))
   return { worker: t.newWorker(t.engine, fleet), hint }
 }
+
+/** A worker that waits for the first answer of each of `count` clusters. */
+async function withSilent(t, count) {
+  const hung = []
+  const { worker, hint } = await withOther(t, (_request, response) => hung.push(response))
+  const toEach = (name, extra?) =>
+    worker(...Array.from({ length: count }, (_, n) => hint(extra, { cluster: `c${n}`, name })))
+  const first = toEach('first')
+  await until(async () => hung.length === count)
+  return { worker, hung, first, toEach }
+}
+
+const forbid = (responses) => responses.splice(0).map((each) => each.writeHead(403).end())
 
 describe('guarantee 8: clusters are isolated', () => {
   it('one that hangs delays no other, and is then put off without being called', async () => {
@@ -52,6 +66,44 @@ describe('guarantee 8: clusters are isolated', () => {
     await sleep(FIRST_REPLY_MS + 500)
     hung[1].writeHead(403).end()
     expect((await waiting).reports).toMatchObject([{ outcome: { phase: 'Blocked' } }])
+  })
+
+  it('each of a crowd that is silent is called once, and all its keys are retried', async () => {
+    const t = await probe()
+    const { hung, first, toEach } = await withSilent(t, CROWD + 1)
+    await Promise.all([first, toEach('second'), toEach('third')])
+    expect(hung.length).toBe(CROWD + 1)
+    expect(shapes(t.taken())).toEqual(Array(3 * (CROWD + 1)).fill('retry+1'))
+  })
+
+  it.each([
+    ['a second hint, with no crowd,', CROWD, undefined],
+    ['a retry, even in a crowd,', CROWD + 1, { retry: 1 }],
+  ])('%s makes a call of its own', async (_title, count, extra) => {
+    const t = await probe()
+    const { hung, first, toEach } = await withSilent(t, count)
+    const second = toEach('second', extra)
+    await until(async () => hung.length === 2 * count)
+    forbid(hung)
+    await first
+    expect((await second).reports).toHaveLength(count)
+  })
+
+  it("in a crowd, a key waits for its cluster's answer, and not for another key's step", async () => {
+    const t = await probe()
+    const second = await t.addTarget(1)
+    const slow = latch()
+    t.script.behave = async ({ metadata }) => {
+      if (metadata.name === t.target.name) await slow.opened
+      return DONE
+    }
+    const { worker, hung, first } = await withSilent(t, CROWD + 1)
+    const batch = worker(t.hint(), t.hint(second))
+    await until(async () => (await t.state(second))?.phase === 'Available')
+    slow.open()
+    forbid(hung)
+    await Promise.all([first, batch])
+    expect((await t.state()).phase).toBe('Available')
   })
 })
 
