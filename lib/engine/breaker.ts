@@ -1,8 +1,6 @@
-import { FIRST_REPLY_MS } from './limits.ts'
+import { FIRST_REPLY_MS, HANG_MS } from './limits.ts'
 
-/** A failure that took less than this delayed nobody. */
-const HANG_MS = FIRST_REPLY_MS - 500
-/** One that took less than this was a first try, which may only have been impatient. */
+/** A failure that took less than this was a first try, which may only have been impatient. */
 const SURE_HANG_MS = 2 * FIRST_REPLY_MS
 const PAUSE_MS = 15_000
 

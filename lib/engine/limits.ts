@@ -1,6 +1,9 @@
 /** How long a message's first try waits for the record. A cluster that hangs keeps a worker for that long. */
 export const FIRST_REPLY_MS = 3000
 
+/** A failure that took less than this delayed nobody. */
+export const HANG_MS = FIRST_REPLY_MS - 500
+
 /** After a step's deadline, storing its outcome may take this long. */
 export const RECORD_SECONDS = 6
 

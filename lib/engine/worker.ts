@@ -55,8 +55,8 @@ export function createWorker(
     if (!cluster || !settings || !inScope(step, settings, key)) {
       return void log.warn('dropped: not configured', { key: keyText(key) })
     }
-    const read = isFirstTry(job.trigger) && slowStart.readToWaitFor(key.cluster)
-    if ((read && (await read) === 'silent') || !breaker.allows(key.cluster, clock.now())) {
+    const provesSilent = isFirstTry(job.trigger) && slowStart.wait(key.cluster)
+    if ((provesSilent && (await provesSilent)) || !breaker.allows(key.cluster, clock.now())) {
       const silence = new NetworkError(`Cluster ${key.cluster} is not answering.`, { sent: false })
       return retryLater(job, silence)
     }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { NetworkError } from '../../lib/base/http/errors.ts'
 import { listen } from '../../lib/base/http/listen.ts'
@@ -33,7 +33,7 @@ async function withSilent(t, count) {
     worker(...Array.from({ length: count }, (_, n) => hint(extra, { cluster: `c${n}`, name })))
   const first = toEach('first')
   await until(async () => hung.length === count)
-  return { worker, hung, first, toEach }
+  return { worker, hint, hung, first, toEach }
 }
 
 const forbid = (responses) => responses.splice(0).map((each) => each.writeHead(403).end())
@@ -68,28 +68,55 @@ describe('guarantee 8: clusters are isolated', () => {
     expect((await waiting).reports).toMatchObject([{ outcome: { phase: 'Blocked' } }])
   })
 
-  it('each of a crowd that is silent is called once, and all its keys are retried', async () => {
+  it('each of a crowd that is silent is called twice, and all its keys are retried', async () => {
     const t = await probe()
-    const { hung, first, toEach } = await withSilent(t, CROWD + 1)
-    await Promise.all([first, toEach('second'), toEach('third')])
-    expect(hung.length).toBe(CROWD + 1)
-    expect(shapes(t.taken())).toEqual(Array(3 * (CROWD + 1)).fill('retry+1'))
+    const count = CROWD + 1
+    const { hung, first, toEach } = await withSilent(t, count)
+    await Promise.all([first, ...['b', 'c', 'd'].map((name) => toEach(name))])
+    expect(hung.length).toBe(2 * count)
+    expect(shapes(t.taken())).toEqual(Array(4 * count).fill('retry+1'))
+
+    const later = toEach('e')
+    await until(async () => hung.length === 3 * count)
+    forbid(hung)
+    expect((await later).reports).toHaveLength(count)
   })
 
   it.each([
-    ['a second hint, with no crowd,', CROWD, undefined],
-    ['a retry, even in a crowd,', CROWD + 1, { retry: 1 }],
+    ['is lost', () => {}],
+    ['is reset', (response) => response.destroy()],
+    ['is refused', (response) => forbid([response])],
+  ])('in a crowd, a cluster whose first call %s still gets the others', async (_title, fail) => {
+    const t = await probe()
+    const { worker, hint, hung, first } = await withSilent(t, CROWD + 1)
+    const to = (name) => worker(hint(undefined, { name }))
+    const unlucky = to('a')
+    await until(async () => hung.length === CROWD + 2)
+    const others = Promise.all(['b', 'c', 'd'].map(to))
+    const answering = setInterval(() => forbid(hung.splice(CROWD + 2)), 10)
+    onTestFinished(() => clearInterval(answering))
+    await nextTick()
+    fail(hung.at(-1))
+    const reports = (await others).flatMap((each) => each.reports)
+    expect(reports.map(({ outcome }) => outcome.phase)).toEqual(Array(3).fill('Blocked'))
+    for (const response of hung) response.destroy()
+    await Promise.all([first, unlucky])
+  })
+
+  it.each([
+    ['each hint, with no crowd,', CROWD, undefined],
+    ['each retry, even in a crowd,', CROWD + 1, { retry: 1 }],
   ])('%s makes a call of its own', async (_title, count, extra) => {
     const t = await probe()
     const { hung, first, toEach } = await withSilent(t, count)
-    const second = toEach('second', extra)
-    await until(async () => hung.length === 2 * count)
+    const more = Promise.all(['b', 'c'].map((name) => toEach(name, extra)))
+    await until(async () => hung.length === 3 * count)
     forbid(hung)
     await first
-    expect((await second).reports).toHaveLength(count)
+    expect((await more).flatMap(({ reports }) => reports)).toHaveLength(2 * count)
   })
 
-  it("in a crowd, a key waits for its cluster's answer, and not for another key's step", async () => {
+  it("in a crowd, a key does not wait for another key's step", async () => {
     const t = await probe()
     const second = await t.addTarget(1)
     const slow = latch()

@@ -204,15 +204,35 @@ describe('--delete', () => {
     expect(cloud.inventory()).toEqual(EMPTY_INVENTORY)
   })
 
-  it('waits for an instance whose build hides the delete', async () => {
+  it('counts as deleted an instance that another has just deleted', async () => {
+    const { a, cloud, purge, changes } = await world(servers)
+    const instance = a.left.instance('web')
+    const read = { method: 'GET', path: `/servers/${instance.id}` }
+    const result = await during(cloud, read, purge, () => (instance.status = 'DELETED'))
+    expect([result.lines.map((line) => line.result), changes()]).toEqual([['deleted'], []])
+  })
+
+  it('does not call a delete dropped that a build still hides at the time limit', async () => {
     const { a, cloud, purge } = await world(servers, { durations: { serverDelete: 3_600_000 } })
-    const { instance } = a.left.server('web', { status: 'BUILD' })
+    const instance = a.left.instance('web', { status: 'BUILD' })
+    const poll = { path: '/servers/detail', skip: 2 }
+    const purging = () => purge('--timeout', '1ms')
+    const result = await during(cloud, poll, purging, () => (instance.task = 'spawning'))
+    expect(result).toMatchObject({ code: 3, err: expect.stringContaining('still deleting') })
+  })
+
+  it.each([
+    ['build', { status: 'BUILD' }],
+    ['unshelving', { status: 'SHELVED_OFFLOADED', task: 'unshelving' }],
+  ])('waits for an instance whose %s hides the delete', async (_title, state) => {
+    const { a, cloud, purge } = await world(servers, { durations: { serverDelete: 3_600_000 } })
+    const instance = Object.assign(a.left.server('web').instance, state)
     const poll = (skip) => ({ path: '/servers/detail', skip })
-    const endBuild = () => {
+    const overwrite = () => {
       expect(instance.task).toBe('deleting')
       Object.assign(instance, { status: 'ACTIVE', task: null })
     }
-    const purging = () => during(cloud, poll(2), purge, endBuild)
+    const purging = () => during(cloud, poll(2), () => purge('--id', instance.id), overwrite)
     const result = await during(cloud, poll(4), purging, cloud.finishTransitions)
     expect(result.lines.map((line) => line.result)).toEqual(['deleted', 'deleted', 'deleted'])
     expect(cloud.inventory()).toEqual(EMPTY_INVENTORY)

@@ -5,6 +5,7 @@ import type { FloatingIp, Port, Trunk } from '../../clients/openstack/neutron.ts
 import type { Instance } from '../../clients/openstack/nova.ts'
 import { sameJson } from '../../index.ts'
 import { DELETABLE } from '../ensure-server/delete-volumes.ts'
+import { isGone } from '../ensure-server/find-instance.ts'
 import { ROOT_DEVICE, volumeDescription, volumeName } from '../ensure-server/names.ts'
 import { markOn } from '../import-image/marks.ts'
 import { markInDescription, OWNER_KEY } from '../shared/capo/owner.ts'
@@ -40,7 +41,7 @@ export function describeInstance(project: Project, found: Instance, kept: Volume
   const { id, name, status } = found
   const task = found['OS-EXT-STS:task_state']
   // Nova lists it as DELETED, with no task, while it frees the host.
-  const isGoing = status === 'DELETED' || (task?.endsWith('deleting') ?? false)
+  const isGoing = isGone(found) || (task?.endsWith('deleting') ?? false)
   // One that is being started or unshelved still has its old status.
   const state = task && status !== 'BUILD' ? task : status
   return {
@@ -51,14 +52,14 @@ export function describeInstance(project: Project, found: Instance, kept: Volume
     createdAt: found.created,
     mark: found.metadata[OWNER_KEY],
     isGoing,
-    // The build writes its own task over `deleting`, and the delete waits for it to end.
-    hidesDelete: status === 'BUILD',
+    // A build or an unshelve writes its own task over `deleting`, and the delete waits for it to end.
+    hidesDelete: status === 'BUILD' || (!!task && !isGoing),
     released: found.locked ? 'It is locked.' : undefined,
     caution:
       isGoing || AT_REST.includes(state) ? undefined : `It is ${state}, and may be a working node`,
     compare: comparing(
       found,
-      () => project.nova.instance(id),
+      () => project.nova.instance(id).then((now) => (now && isGone(now) ? undefined : now)),
       (each) => [
         each.metadata,
         each.status,

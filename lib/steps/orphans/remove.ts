@@ -120,7 +120,7 @@ async function awaitGone(sent: readonly Resource[], options: RemovalOptions): Pr
           const mayYetGo = found && (found.isGoing || resource.hidesDelete)
           if (mayYetGo && Date.now() < giveUpAt) continue
           awaited.delete(resource)
-          const state = found?.isGoing ? 'is still deleting it' : 'took the delete, and dropped it'
+          const state = mayYetGo ? 'is still deleting it' : 'took the delete, and dropped it'
           report(resource, found ? failed(`The cloud ${state}.`) : DELETED)
         }
       }

@@ -176,15 +176,18 @@ export function novaContract(world: World) {
     'with no host, a server is accepted and ends in ERROR',
     async () => {
       const port = await newPort()
+      const name = world.name()
       const { id } = await newServer({
+        name,
         flavorRef: world.unschedulableFlavor.id,
         networks: [{ port: port.id }],
       })
+      // Nova writes the status, then the fault, and only then lists it so.
+      await world.until(async () => expect(await named(name, { status: 'BUILD' })).toEqual([]))
       expect(await builtServer(id)).toMatchObject({
         status: 'ERROR',
         fault: { message: expect.stringContaining('No valid host') },
       })
-      const { name } = (await nova.get(`servers/${id}`)).server
       const listed = (await nova.list('servers/detail', { name })).find((one) => one.id === id)
       // No step may count on its fault here: Zed, like the simulator, leaves it out.
       expect(listed.status).toBe('ERROR')

@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto'
 import { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
-import { afterAll, expect, test } from 'vitest'
+import { afterAll, expect, test, vi } from 'vitest'
 import { systemClock } from '../../../lib/base/clock.ts'
 import { listen } from '../../../lib/base/http/listen.ts'
 import { Redactor } from '../../../lib/base/redactor.ts'
@@ -133,9 +133,19 @@ test.concurrent('an image with a wrong hash is never active', async () => {
 
   expect(result).toMatchObject({ phase: 'Failed', reason: 'InvalidConfiguration' })
   expect(result.message).toContain(`has the sha256 ${hashOf(PACKED)}`)
+  // Glance may still be at the last upload that was cut.
+  const rested = await vi.waitFor(
+    async () => {
+      const stored = await inGlance(ref)
+      seen.add(stored.status)
+      expect(stored.status).not.toBe('saving')
+      return stored
+    },
+    { timeout: 60_000, interval: 200 },
+  )
   expect(seen).toContain('queued')
   expect(seen).not.toContain('active')
-  expect(await inGlance(ref)).toMatchObject({ status: 'queued', size: null })
+  expect(rested).toMatchObject({ status: 'queued', size: null })
   await remove(images, ref)
 })
 
