@@ -10,6 +10,7 @@ import { startWorld } from '../../lib/demo/world.ts'
 import { stepNamed } from '../../lib/engine/contract/description.ts'
 import { reconcile } from '../../lib/engine/reconcile.ts'
 import { openFileDirectory } from '../../lib/runtime/config/directory.ts'
+import { honouringBindings } from '../steps/grant-cvo-metrics/honouring.ts'
 
 /** Calls to Kubernetes, and to the cloud and the registry. If one falls, lower it here. */
 const CALLS = {
@@ -47,7 +48,14 @@ it("takes each of the demo's targets to Available, and looks at it again, in the
     return { id, send: counted }
   }
   const totals = () => [kubeCalls, world.cloud.requests.length + world.registry.requests.length]
-  const engine = { app, clock: Date, log: silentLogger, random: Math.random, queue: { send() {} } }
+  const engine = {
+    app,
+    clock: Date,
+    log: silentLogger,
+    random: Math.random,
+    queue: { send() {} },
+    intercept: honouringBindings(world.kube),
+  }
 
   async function run(step, target) {
     const request = {

@@ -11,7 +11,8 @@ import { stepNamed } from '../../lib/engine/contract/description.ts'
 import { listTargets } from '../../lib/operations/fleet/targets.ts'
 import { testClock } from '../../lib/testing/clock.ts'
 import { createHarness } from '../../lib/testing/harness.ts'
-import { apiWrites, cloudWrites, honouringBindings, planOf, withUnknowns } from './plans.ts'
+import { honouringBindings } from '../steps/grant-cvo-metrics/honouring.ts'
+import { apiWrites, cloudWrites, planOf, withUnknowns } from './plans.ts'
 
 const MOST_ROUNDS = 30
 const scenes = scenesFor(app.steps.map(({ name }) => name))

@@ -1,11 +1,7 @@
 import { expect } from 'vitest'
 import { createHttp } from '../../lib/base/http/client.ts'
 import { NOT_YET_KNOWN } from '../../lib/base/write.ts'
-import { kinds } from '../../lib/clients/kube/kinds.ts'
 import { plan } from '../../lib/engine/plan.ts'
-import { mayQuery } from '../../lib/steps/grant-cvo-metrics/access.ts'
-import { ACCESS } from '../../lib/steps/grant-cvo-metrics/names.ts'
-import { until } from '../support/cluster.ts'
 
 /** Under the harness's account, and by default with its settings. */
 export function planOf(pawl, target, settings = pawl.cluster.steps[pawl.step.name]) {
@@ -41,14 +37,3 @@ export async function apiWrites({ url, ca, adminToken }) {
 
 export const cloudWrites = ({ requests }) =>
   requests.filter(({ method, service }) => method !== 'GET' && service !== 'identity').length
-
-/** The authorizer learns of a binding a moment late, and the reconcile would then end at a wait by chance. */
-export const honouringBindings = (admin) => async (effect, perform) => {
-  const result = await perform()
-  const namespace = new RegExp(`^patch RoleBinding (\\S+)/${ACCESS}$`).exec(effect.what)?.[1]
-  if (namespace) {
-    const { subjects } = await admin.get(kinds.roleBinding, { namespace, name: ACCESS })
-    await until(() => mayQuery(admin, subjects[0]))
-  }
-  return result
-}

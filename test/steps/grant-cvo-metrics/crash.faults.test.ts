@@ -1,22 +1,9 @@
 import { kinds } from '../../../lib/clients/kube/kinds.ts'
 import { UNWIRING_PATCH } from '../../../lib/demo/scenes/grant-cvo-metrics.ts'
-import { mayQuery } from '../../../lib/steps/grant-cvo-metrics/access.ts'
 import { ACCESS, CVO } from '../../../lib/steps/grant-cvo-metrics/names.ts'
-import { until } from '../../support/cluster.ts'
 import { crashMatrix } from '../../support/crash-matrix.ts'
 import { given, OWNED } from './given.ts'
-
-/** RBAC honours a binding a moment late. A play that had to wait for it would have more writes. */
-function withPromptRbac(pawl, { admin, ref }) {
-  const honoured = (effect, perform) => async () => {
-    const result = await perform()
-    if (effect.what.startsWith('patch RoleBinding')) await until(() => mayQuery(admin, ref(ACCESS)))
-    return result
-  }
-  const run = (target, trigger, intercept) =>
-    pawl.run(target, trigger, (effect, perform) => intercept(effect, honoured(effect, perform)))
-  return { ...pawl, run }
-}
+import { honouringBindings } from './honouring.ts'
 
 function stage(world, pawl = world.pawl) {
   const { target, tick, namespace } = world
@@ -30,7 +17,10 @@ function stage(world, pawl = world.pawl) {
     const all = { objects, generation: metadata.generation, spec, status, reason }
     return JSON.parse(JSON.stringify(all).replaceAll(namespace, 'NS'))
   }
-  return { pawl: withPromptRbac(pawl, world), target, tick, state }
+  const honouring = honouringBindings(world.admin)
+  const run = (ref, trigger, crash) =>
+    pawl.run(ref, trigger, (effect, perform) => crash(effect, () => honouring(effect, perform)))
+  return { pawl: { ...pawl, run }, target, tick, state }
 }
 
 crashMatrix('grant-cvo-metrics', {
